@@ -1,0 +1,1 @@
+"""evalspec: which model, how good is it really, and is the difference real?"""

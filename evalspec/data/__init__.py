@@ -1,0 +1,1 @@
+"""Typed columns, from files, frames and simulations."""

@@ -1,0 +1,1 @@
+"""Where units of work run: threads, processes or a cluster."""

@@ -1,0 +1,1 @@
+"""Bind a spec to data, then select, assess, compare and diagnose."""

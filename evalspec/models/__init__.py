@@ -1,0 +1,1 @@
+"""One file a family. Each fits a whole path of candidates."""

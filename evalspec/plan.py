@@ -1,0 +1,93 @@
+"""What will be done: a spec bound to its data, with every default resolved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from evalspec.expressions import Value
+from evalspec.spec import Task, Threshold
+
+Params = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A family with its candidates: all that a fit needs beside its rows."""
+
+    family: str
+    # Every parameter of the family has a value in each. An `estimator` has only those written.
+    grid: tuple[Params, ...]
+    estimator: str | None = None  # the dotted name of the class
+    log_scale: bool = False
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class ModelPlan:
+    name: str
+    learner: Learner
+    features: tuple[str, ...]
+    shown: tuple[str, ...]  # the parameters that were written, or are swept by default
+    swept: tuple[str, ...]  # those of them with more than one value
+    simplicity: tuple[int, ...]  # the candidates, simplest first
+    declared: bool = True  # the added baselines are reported but cannot win
+
+    def params(self, candidate: int) -> Params:
+        return {name: self.learner.grid[candidate][name] for name in self.shown}
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How rows are split, and how a candidate is selected."""
+
+    split: str  # "80/20", "60/20/20", "none", "given", or "all" when every row is scored
+    method: str | None  # as `spec.Select.method`; None without models
+    folds: int = 0
+    repeats: int = 1
+    fold_column: str | None = None
+    one_se: bool = False
+    outer_folds: int = 0  # of nested cross-validation
+    stratified: bool = False
+    group: str | None = None  # the `keep together` column
+    copies_together: bool = False
+    order: str | None = None  # the `order by` column
+    identity: tuple[str, ...] = ()  # the columns that tell rows apart
+
+    @property
+    def selection(self) -> str | None:
+        """The way to select, as a spec writes it."""
+        if self.method == "cv":
+            repeated = f" repeated {self.repeats}" if self.repeats > 1 else ""
+            return f"{self.folds}-fold cv{repeated}"
+        return f"folds in {self.fold_column}" if self.method == "folds" else self.method
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    seed: int
+    target: str | None  # None for counts and grades
+    target_guessed: bool
+    task: Task | None
+    classes: tuple[str, ...]
+    positive: str | None
+    features: tuple[str, ...]
+    models: tuple[ModelPlan, ...]
+    hypotheses: tuple[str, ...]
+    protocol: Protocol
+    metrics: tuple[str, ...]  # the first selects and compares
+    threshold: Threshold | None
+    level: float
+    sections: tuple[str, ...]
+    train: int
+    validation: int
+    test: int
+    estimated_on: str  # "test", "cv" or "nested cv"
+    fits: int  # candidates times training sets, as a plain loop would fit them
+    # What decides the test predictions. Wording, sections, requirements and rows gained leave
+    # it as it is, so the ledger counts looks by it.
+    key: str
+
+    @property
+    def metric(self) -> str:
+        return self.metrics[0]

@@ -1,0 +1,20 @@
+"""Randomness derived from the seed and a step's name, so that adding a step moves no other."""
+
+from __future__ import annotations
+
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+def derive(seed: int, *step: str | int) -> int:
+    """A 64-bit seed of its own for the named step."""
+    return int.from_bytes(blake2b(repr((seed, *step)).encode(), digest_size=8).digest())
+
+
+def generator(seed: int, *step: str | int) -> np.random.Generator:
+    from numpy.random import default_rng
+
+    return default_rng(derive(seed, *step))

@@ -1,0 +1,1 @@
+"""The grammar, installed as `evalspec.grammar`."""

@@ -1,0 +1,1 @@
+"""The report templates, installed as `evalspec.templates`."""
