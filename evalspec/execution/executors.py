@@ -1,0 +1,33 @@
+"""The executor of a run, from `--jobs` and `--cluster`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from evalspec.arrays import cores, thread_limit
+from evalspec.diagnostics import mistake
+from evalspec.execution.blas import one_blas_thread
+from evalspec.execution.local import Local
+from evalspec.runtime import Executor, InTurn
+
+
+@contextmanager
+def executor(jobs: int | None = None, cluster: str | None = None) -> Iterator[Executor]:
+    """`jobs` is the most cores to use here, and None is all. No choice changes a digit."""
+    if jobs is not None and jobs < 1:
+        raise mistake(
+            f"`--jobs` must be at least 1, and is {jobs}", help="leave it out to use every core"
+        )
+    jobs = min(jobs or cores(), cores())
+    with one_blas_thread(), thread_limit(jobs):
+        if cluster is not None:
+            from evalspec.execution.cluster import connected
+
+            with connected(cluster) as remote:
+                yield remote
+        elif jobs == 1:
+            yield InTurn()
+        else:
+            with closing(Local(jobs)) as local:
+                yield local

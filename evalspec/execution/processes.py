@@ -1,0 +1,87 @@
+"""A worker process, for units that would only take turns in threads.
+
+loky starts it afresh without running the main script, so a notebook or a script with no
+`if __name__ == "__main__"` is safe.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from evalspec.arrays import thread_limit
+from evalspec.diagnostics import mistake
+
+_shared: Any = None  # in the worker
+
+
+class Worker:
+    """Starts at once, and loads the families that are in use here while the run goes on."""
+
+    def __init__(self) -> None:
+        families = [name for name in list(sys.modules) if name.startswith("evalspec.models.")]
+        self._pool = ProcessPoolExecutor(1)
+        self._holds: object = self
+        self.lock = threading.Lock()  # held by the one thread that drives it
+        # Ctrl-C reaches every process of the terminal. The worker inherits this thread's mask,
+        # and so leaves it to the run.
+        if hasattr(signal, "pthread_sigmask"):
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        self._started = self._pool.submit(_start, os.getpid(), families)
+
+    def ready(self) -> bool:
+        """Waits for the start, and says whether it went well."""
+        return self._started.exception() is None
+
+    def hold(self, shared: object, parcel: Callable[[], bytes]) -> None:
+        if self._holds is not shared:
+            self._call(_keep, parcel())
+            self._holds = shared
+
+    def run(self, work: Callable[[Any, Any], Any], unit: object) -> Any:
+        return self._call(_work, work, unit)
+
+    def stop(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+
+    def _call(self, *call: Any) -> Any:
+        try:
+            return self._pool.submit(*call).result()
+        except BrokenProcessPool:
+            raise mistake(
+                "a worker process was killed, most likely for lack of memory",
+                help="run with `--jobs 1`",
+            ) from None
+
+
+def _start(parent: int, families: Sequence[str]) -> None:
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    for name in families:
+        import_module(name)
+
+
+def _end_with(parent: int) -> None:
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent).wait()
+    os._exit(1)
+
+
+def _keep(parcel: bytes) -> None:
+    global _shared
+    _shared = pickle.loads(parcel)
+
+
+def _work(work: Callable[[Any, Any], Any], unit: object) -> Any:
+    with thread_limit(1):
+        return work(_shared, unit)
