@@ -1,0 +1,151 @@
+"""Numbers as a reader wants them: rounded to what their uncertainty supports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import floor, isfinite, log10
+from statistics import median_low
+from typing import NamedTuple
+
+from evalspec.stats.estimates import Difference, Estimate
+
+UNDEFINED = "–"
+PERCENT_METRICS = frozenset(
+    {"error", "accuracy", "balanced-accuracy", "precision", "recall", "specificity"}
+)
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Rounding(NamedTuple):
+    """Call it on a number. Numbers that are read together share one."""
+
+    decimals: int  # of the number as shown; below 0 it rounds to tens, hundreds and so on
+    percent: bool = False
+    unit: str = ""
+    most: int = 12  # significant digits
+
+    def __call__(self, value: float | None) -> str:
+        if value is None or not isfinite(value):
+            return UNDEFINED
+        value = float(value) * (100 if self.percent else 1)
+        decimals = min(self.decimals, self.most - 1 - _magnitude(value))
+        rounded = round(value, decimals) + 0.0  # adding 0 turns −0 into 0
+        power = _magnitude(rounded)
+        if rounded and not -5 <= power < 9:
+            digits = min(max(decimals + power, 0), 2 if power > 0 and decimals > -3 else 8)
+            shown = f"{rounded / 10.0**power:.{digits}f}×10{superscript(power)}"
+        else:
+            shown = f"{rounded:,.{max(decimals, 0) if rounded or decimals < 7 else 0}f}"
+        return shown.replace("-", "−") + self.unit
+
+    def between(self, low: float | None, high: float | None) -> str:
+        return UNDEFINED if low is None or high is None else f"{self(low)} to {self(high)}"
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(_SUPERSCRIPT)
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """To `digits` significant digits, for a number with no stated uncertainty."""
+    if not value or not isfinite(value):
+        return Rounding(0)(value)
+    power = _magnitude(float(f"{value:.{digits - 1}e}"))
+    decimals = digits - 1 - power
+    return Rounding(decimals if power >= 6 else max(decimals, 0))(value)
+
+
+def exact(value: float) -> str:
+    """A number that someone wrote, such as a parameter or a bound, without trailing zeros."""
+    return f"{value + 0:.6g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+
+
+def percent(share: float) -> str:
+    """A level or a goal, as written: 95% or 99.9%."""
+    return f"{share * 100:.10g}%"
+
+
+def count(n: int, noun: str, plural: str | None = None) -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def p_value(p: float | None, alpha: float = 0.05) -> str:
+    """`0.016` or `< 0.001`, with the digits that keep it on its side of `alpha`."""
+    if p is None:
+        return UNDEFINED
+    if p < (least := min(0.001, float(f"{alpha:.6g}"))):
+        return f"< {exact(least)}"
+    digits = next((d for d in range(2, 6) if f"{p:.{d}g}" != f"{alpha:.6g}"), 2)
+    return "1" if p >= 1 else "> 0.99" if p > 0.99 else number(p, digits)
+
+
+def p_clause(p: float | None, alpha: float = 0.05) -> str:
+    """`p = 0.016` or `p < 0.001`."""
+    shown = p_value(p, alpha)
+    return f"p {shown}" if shown[0] in "<>" else f"p = {shown}"
+
+
+def rounding(estimate: Estimate, metric: str, bound: float = 0.0) -> Rounding:
+    """Two digits of the interval's shorter arm, and more where that would round onto `bound`.
+
+    A difference of percentages is in points, and has no sign of its own.
+    """
+    in_percent = metric in PERCENT_METRICS
+    value, low, high = estimate.value, estimate.low, estimate.high
+    if value is None or low is None or high is None or not 0 < high - low < float("inf"):
+        decimals = column([value], metric).decimals
+    else:
+        arm = min((a for a in (value - low, high - value) if a > 0), default=high - low)
+        decimals = _decimals(max(arm, (high - low) / 1000), 2, in_percent)
+    unit = "%" if in_percent and not isinstance(estimate, Difference) else ""
+    edges = (bound, 1.0) if unit else (bound,)
+    apart = [(x, edge) for x in (value, low, high) for edge in edges if x is not None and x != edge]
+    tried = [Rounding(decimals + more, in_percent, unit) for more in range(4)]
+    return next((r for r in tried if all(r(x) != r(edge) for x, edge in apart)), tried[0])
+
+
+def column(values: Iterable[float | None], metric: str = "", digits: int = 3) -> Rounding:
+    """One rounding for a column of a table: `digits` digits of its middle value."""
+    in_percent = metric in PERCENT_METRICS
+    sizes = [abs(value) for value in values if value and isfinite(value)]
+    decimals = _decimals(median_low(sizes), digits, in_percent) if sizes else 0
+    decimals = decimals if decimals < -3 else max(decimals, 0)
+    return Rounding(decimals, in_percent, "%" * in_percent, most=digits + 3)
+
+
+def point(estimate: Estimate, metric: str) -> str:
+    """`19.1`."""
+    return rounding(estimate, metric)(estimate.value)
+
+
+def interval(estimate: Estimate, metric: str) -> str:
+    """`13.0 to 28.4`."""
+    return rounding(estimate, metric).between(estimate.low, estimate.high)
+
+
+def bracketed(estimate: Estimate, metric: str) -> str:
+    """`19.1 (13.0 to 28.4)`, for a table that names the level once."""
+    if estimate.value is None or estimate.low is None:
+        return point(estimate, metric)
+    return f"{point(estimate, metric)} ({interval(estimate, metric)})"
+
+
+def stated(estimate: Estimate, metric: str) -> str:
+    """`19.1 (95% interval 13.0 to 28.4)`, for a sentence."""
+    if estimate.value is None:
+        return "undefined"
+    in_points = isinstance(estimate, Difference) and metric in PERCENT_METRICS
+    value = point(estimate, metric) + " percentage points" * in_points
+    if estimate.low is None:
+        return f"{value} (no interval)"
+    return f"{value} ({percent(estimate.level)} interval {interval(estimate, metric)})"
+
+
+def _magnitude(value: float) -> int:
+    return floor(log10(abs(value))) if value else 0
+
+
+def _decimals(size: float, digits: int, in_percent: bool) -> int:
+    decimals = digits - 1 - _magnitude(size * (100 if in_percent else 1))
+    return max(decimals, 0) if in_percent else decimals

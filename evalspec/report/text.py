@@ -1,0 +1,89 @@
+"""Text with names and emphasis marked in it, and the small grammar that sentences need.
+
+Marks are Unicode noncharacters, so sentences can be f-strings. All else in a string is literal:
+each format escapes it, and so a user's text can never become markup.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from evalspec.diagnostics import printable
+
+_CODE, _STRONG = "\ufdd0", "\ufdd1"
+_JOINERS = re.compile("([\u200c\u200d])")  # unprintable, yet Persian and Indic words need them
+
+
+class Run(NamedTuple):
+    text: str
+    code: bool
+    strong: bool
+
+
+def code(text: str) -> str:
+    """A name, a label or spec text."""
+    return f"{_CODE}{literal(text)}{_CODE}"
+
+
+def strong(text: str) -> str:
+    return f"{_STRONG}{text}{_STRONG}"
+
+
+def backticked(message: str) -> str:
+    """A message from a lower layer, in which backticks mark names."""
+    return re.sub("`([^`]+)`", rf"{_CODE}\1{_CODE}", literal(message))
+
+
+def literal(text: str) -> str:
+    """One line, without control characters or marks."""
+    pieces = _JOINERS.split(text)
+    return "".join(piece if i % 2 else printable(piece) for i, piece in enumerate(pieces))
+
+
+def runs(text: str) -> Iterator[Run]:
+    for i, stretch in enumerate(text.split(_STRONG)):
+        for j, piece in enumerate(stretch.split(_CODE)):
+            if piece:
+                yield Run(literal(piece), code=j % 2 == 1, strong=i % 2 == 1)
+
+
+def plain(text: str, quote: str = "") -> str:
+    """Without its marks; names stand between `quote`s."""
+    return "".join(f"{quote}{run.text}{quote}" if run.code else run.text for run in runs(text))
+
+
+def sentence(clause: str) -> str:
+    return capital(clause if clause.endswith((".", "?", "!")) else f"{clause}.")
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def listing(items: Iterable[str], last: str = "and", most: int = 8) -> str:
+    """`a, b and c`, or `a, b and 7 more` beyond `most`."""
+    shown = list(items)
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def width(text: str) -> int:
+    """In terminal cells."""
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
+
+
+def shorten(text: str, most: int) -> str:
+    """At most `most` cells wide. Both ends are kept, since long names often differ at the end."""
+    if len(text) <= most and width(text) <= most:
+        return text
+    keep = min(most, len(text)) - 1
+    while width(short := f"{text[: keep - keep // 2]}…{text[len(text) - keep // 2 :]}") > most:
+        keep -= 1
+    return short
