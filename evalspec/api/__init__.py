@@ -1,0 +1,1 @@
+"""What evalspec does, as functions. The command line only adds arguments and printing."""

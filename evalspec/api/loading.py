@@ -1,0 +1,57 @@
+"""From a path or text to a spec bound to its data, with every independent mistake at once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evalspec.diagnostics import EvalspecError, mistake
+from evalspec.language.parser import analyse
+from evalspec.language.source import read_source
+from evalspec.spec import Spec
+
+if TYPE_CHECKING:
+    from evalspec.interpreter.binding import Problem
+
+SpecSource = Spec | str | os.PathLike[str]
+
+
+def load(source: SpecSource, data: Any = None) -> Spec:
+    """The checked spec. A syntax error is raised before any numerical library is loaded."""
+    if isinstance(source, Spec):
+        return source
+    if isinstance(source, str) and not _names_a_file(source):
+        analysis = analyse(source)
+    elif isinstance(source, str | os.PathLike):
+        analysis = analyse(read_source(Path(source)), Path(source))
+    else:
+        raise mistake(
+            f"a spec is a path, text, or what `evalspec.parse` gives, not a {type(source).__name__}",
+            help="pass a table as the second argument: `evalspec.run(spec, data)`",
+        )
+    found = list(analysis.diagnostics)
+    if not found:
+        return analysis.spec
+    if analysis.parsed:
+        from evalspec.interpreter.binding import column_mistakes
+
+        found += column_mistakes(analysis.spec, _data(data))
+    found.sort(key=lambda diagnostic: diagnostic.span.line if diagnostic.span else 0)
+    raise EvalspecError(*dict.fromkeys(found))
+
+
+def bound(spec: Spec, data: Any = None, allow_import: Sequence[str] = ()) -> Problem:
+    from evalspec.interpreter.binding import bind
+
+    return bind(spec, _data(data), tuple(allow_import))
+
+
+def _names_a_file(text: str) -> bool:
+    one_line = "\n" not in text and "#" not in text
+    return (one_line and text.endswith(".eval")) or os.path.isfile(text)  # noqa: PTH113
+
+
+def _data(data: Any) -> Any:
+    return Path(data) if isinstance(data, str | os.PathLike) else data

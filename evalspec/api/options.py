@@ -1,0 +1,40 @@
+"""How a run is carried out. None of it changes a number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from evalspec.diagnostics import mistake
+from evalspec.runtime import Runtime
+
+
+def _unheard(*news: object) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    cluster: str | None = None
+    cache: bool = True
+    allow_import: Sequence[str] = ()
+    progress: Callable[[str, int, int], None] = _unheard
+    notify: Callable[[str], None] = _unheard
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (isinstance(self.jobs, int) and self.jobs > 0):
+            raise mistake(
+                f"the number of jobs is `{self.jobs}`, and must be a whole number from 1",
+                help="leave it out to use every core",
+            )
+
+    @contextmanager
+    def runtime(self) -> Iterator[Runtime]:
+        from evalspec.execution.executors import executor
+        from evalspec.store.cache import DiskCache
+
+        cache = DiskCache(self.allow_import) if self.cache else None
+        with executor(self.jobs, self.cluster) as workers:
+            yield Runtime(workers, cache, self.progress)

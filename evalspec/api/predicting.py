@@ -1,0 +1,50 @@
+"""Predictions for new rows, as CSV."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from evalspec.api.loading import bound, load
+from evalspec.api.options import Options
+from evalspec.api.threads import limited
+from evalspec.diagnostics import mistake
+from evalspec.store.disk import explained, require_writable
+
+_HEADER = re.compile(rb'(?:[^,\n]*,)?prediction(?:,"?probability[^\n]*)?\r?\n')
+_ELSEWHERE = "name a new file with `--out`"
+
+
+def predictions(
+    options: Options, path: Path, new_data: Path, data: Path | None, out: Path | None
+) -> Iterator[bytes]:
+    """The CSV in pieces. Makes sure, before any fit, that it could be saved as `out`."""
+    spec = load(path, data)
+    from evalspec.interpreter.prediction import predict
+    from evalspec.store.rows import csv_pieces
+
+    with limited(options.jobs):
+        problem = bound(spec, data, options.allow_import)
+        if out:
+            _check_destination(out, [path, new_data, *problem.inputs])
+        with options.runtime() as runtime:
+            return csv_pieces(predict(problem, new_data, runtime))
+
+
+def _check_destination(out: Path, inputs: list[Path]) -> None:
+    with explained("write", out, _ELSEWHERE):
+        out.resolve().parent.stat()
+        if out.exists():
+            if any(path.exists() and out.samefile(path) for path in inputs):
+                raise mistake(f"`{out}` is one of the inputs", help=_ELSEWHERE)
+            if not _holds_predictions(out):
+                raise mistake(f"`{out}` exists, and evalspec did not write it", help=_ELSEWHERE)
+    require_writable(out, _ELSEWHERE)
+
+
+def _holds_predictions(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(_HEADER.match(file.readline(1 << 20)))
