@@ -2,7 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
+
+Ends = tuple[float, float]
+
+
+class Undefined(Exception):
+    """There is no value, or no valid interval. The message says why, as a clause."""
+
+
+class Interval(NamedTuple):
+    """A method applied to some data: its ends at any α and, for a difference, the p-value."""
+
+    method: str
+    ends: Callable[[float], Ends]
+    weak: str | None = None
+    p: float | None = None
 
 
 @dataclass(frozen=True)

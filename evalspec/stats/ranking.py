@@ -1,0 +1,116 @@
+"""One sort of the scores, from which AUC, average precision and the ROC curve all follow."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from evalspec.arrays import Flags, Floats, Integers
+
+_LARGE_UNIT = 1 / 20
+
+
+class Ranking:
+    """Rows from the highest score down. Equal scores share a level."""
+
+    def __init__(self, positive: Flags, score: Floats) -> None:
+        self.positive, self.score = positive, score
+        self.order = np.argsort(score)[::-1]
+        ordered = score[self.order]
+        self.sorted_positive = positive[self.order]
+        last = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], len(score) > 0))
+        # At each level: the rows down to and including it, the positives among them, and its own.
+        self.called = last + 1.0
+        self.true = np.cumsum(self.sorted_positive, dtype=float)[last]
+        self.gained = _steps(self.true)
+        self.positives = int(np.count_nonzero(positive))
+        self.negatives = len(positive) - self.positives
+
+    @property
+    def mixed(self) -> bool:
+        return self.positives > 0 and self.negatives > 0
+
+    @property
+    def thresholds(self) -> Floats:
+        return self.score[self.order[self.called.astype(np.intp) - 1]]
+
+    @cached_property
+    def auc(self) -> float:
+        return float(self.gained @ self._negatives_below) / (self.positives * self.negatives)
+
+    @cached_property
+    def average_precision(self) -> float:
+        return float(self.gained @ (self.true / self.called)) / self.positives
+
+    @cached_property
+    def _negatives_below(self) -> Floats:
+        false = self.called - self.true
+        return self.negatives - false + _steps(false) / 2
+
+    def placements(self) -> Floats:
+        """For each row, the share of the other class that it is ranked rightly against."""
+        positives_above = self.true - self.gained / 2
+        return self._by_row(
+            self._negatives_below / self.negatives, positives_above / self.positives
+        )
+
+    def precision_changes(self, units: Integers | None) -> Floats:
+        """The jackknife changes of average precision.
+
+        They are exact for rows and for large units. A small unit's is the sum of its rows'.
+        """
+        if units is None:
+            return self._row_precision_changes
+        changes = np.bincount(units, self._row_precision_changes).astype(float)
+        sizes, positives = np.bincount(units), np.bincount(units, self.positive)
+        large = (sizes >= _LARGE_UNIT * len(units)) | (positives >= _LARGE_UNIT * self.positives)
+        ordered, last = units[self.order], self.called.astype(np.intp) - 1
+        for unit in np.flatnonzero(large & (sizes > 1)):
+            kept = ordered != unit
+            true = np.cumsum(kept & self.sorted_positive, dtype=float)[last]
+            precision = true / np.maximum(np.cumsum(kept)[last], 1)
+            changes[unit] = self.average_precision - _steps(true) @ precision / true[-1]
+        return changes
+
+    @cached_property
+    def _row_precision_changes(self) -> Floats:
+        """A row that is left out alters the precision at its own level and at all below it."""
+        fewer = np.maximum(self.called - 1, 1)
+        before = self.true / self.called
+        lowered = (self.true - 1) / fewer
+        if_negative = _sums_from(self.gained * (self.true / fewer - before))
+        if_positive = _sums_from(self.gained * (lowered - before)) - lowered
+        return self._by_row(
+            (-self.average_precision - if_positive) / np.float64(self.positives - 1),
+            -if_negative / self.positives,
+        )
+
+    def curve(self, points: int) -> tuple[Floats, Floats]:
+        """False- and true-positive rates, at no more than so many points along the curve."""
+        false = np.append(0, self.called - self.true) / max(self.negatives, 1)
+        true = np.append(0, self.true) / max(self.positives, 1)
+        if len(true) <= points:
+            return false, true
+        along = false + true
+        kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], points)))
+        return false[kept], true[kept]
+
+    def _by_row(self, if_positive: Floats, if_negative: Floats) -> Floats:
+        """Values by level, handed to the rows in their own order."""
+        if len(self.called) < len(self.order):
+            ties = _steps(self.called).astype(np.intp)
+            if_positive, if_negative = np.repeat(if_positive, ties), np.repeat(if_negative, ties)
+        values = np.empty(len(self.order))
+        values[self.order] = np.where(self.sorted_positive, if_positive, if_negative)
+        return values
+
+
+def _steps(running: Floats) -> Floats:
+    steps = running.copy()
+    steps[1:] -= running[:-1]
+    return steps
+
+
+def _sums_from(values: Floats) -> Floats:
+    return np.cumsum(values[::-1])[::-1]
