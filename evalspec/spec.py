@@ -52,6 +52,8 @@ class Features(Node):
     all: bool = True
     excepted: tuple[ColumnRef, ...] = ()
     listed: tuple[Expression, ...] = ()
+    # `all except a, b` has no brackets and so brings b in, though it may be meant to leave it out.
+    open_except: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,36 @@
+"""Words that must come from a known set: families, metrics, sections and the like."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from evalspec.diagnostics import mistake, suggest
+from evalspec.language.glossary import either
+from evalspec.language.trees import Token
+from evalspec.spec import Word
+
+_LONGEST_SHOWN = 60
+
+
+def known_word(
+    token: Token, known: Collection[str], what: str, aliases: Mapping[str, str] | None = None
+) -> Word:
+    """The word in lower case. `aliases` are what other tools call things, to suggest ours."""
+    word = token.text.lower()
+    if word in known:
+        return Word(word, span=token.span)
+    alias = (aliases or {}).get(word.replace("_", "-"))
+    raise mistake(
+        f"there is no {what} `{shortened(token.text)}`",
+        token.span,
+        (f"did you mean `{alias}`?" if alias in known else suggest(word, known))
+        or f"choose from {listed(known)}",
+    )
+
+
+def listed(words: Collection[str], conjunction: str = "or") -> str:
+    return either([f"`{word}`" for word in words], conjunction)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
