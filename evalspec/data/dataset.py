@@ -28,6 +28,7 @@ class Dataset:
     target: NDArray[Any]  # float64, or the position of each row's class
     keys: Keys  # row identity; a fit that depends on row order sorts by it
     classes: int = 0  # 0 for a numeric target. Of two classes, 1 is the positive one
+    labels: tuple[str, ...] = ()  # of the classes
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -47,7 +48,7 @@ class Dataset:
         """A hash of the content, by which fits are remembered."""
         from hashlib import sha256
 
-        digest = sha256(repr((self.features, self.classes, len(self))).encode())
+        digest = sha256(repr((self.features, self.classes, self.labels, len(self))).encode())
         for column in (*self.numbers.T, *self.codes.T, self.target, self.keys):
             digest.update(np.ascontiguousarray(column).data)
         return digest.hexdigest()

@@ -14,6 +14,8 @@ from evalspec.diagnostics import Diagnostic, Span
 
 Kind = Literal["number", "text", "date", "truth"]
 
+LONG_INTEGER = 2**53  # from here on, float64 skips whole numbers
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -29,13 +31,16 @@ class Column:
     values: NDArray[Any]
     labels: Sequence[str] = ()
     fault: Diagnostic | None = None  # a bad cell or an ambiguity; an error once the column is used
+    # The cells as labels, where `values` cannot tell them apart: after a fault, or for whole
+    # numbers too long for float64.
+    text: Column | None = None
 
     @property
     def missing(self) -> Flags:
         return self.values < 0 if self.kind == "text" else np.isnan(self.values)
 
     def take(self, rows: Rows) -> Column:
-        return replace(self, values=self.values[rows])
+        return replace(self, values=self.values[rows], text=self.text and self.text.take(rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,8 @@ class Table:
     lines: Integers  # each row's own line in the file, or its number in a frame
     # How it was read, in phrases such as "separated by semicolons" or "skipped lines 1 to 2".
     notes: tuple[str, ...] = ()
+    unit: str = "line"  # what `lines` counts: "line" or "row"
+    simulated: bool = False
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -55,3 +62,7 @@ class Table:
 
     def place(self, row: int) -> Span:
         return Span(self.name, int(self.lines[row]))
+
+    def where(self, row: int) -> str:
+        """A row as a message names it: "line 32 of cars.csv"."""
+        return f"{self.unit} {self.lines[row]} of {self.name}"

@@ -1,0 +1,198 @@
+"""Whether a column of text holds numbers, dates or labels, and what is wrong with it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from evalspec.arrays import Floats, Integers, threaded
+from evalspec.data.cells.context import Context
+from evalspec.data.cells.dates import may_be_date, read_dates
+from evalspec.data.cells.gaps import UNSAVED_FORMULA
+from evalspec.data.cells.numbers import FAILED_NUMBER, NUMBER_LIKE, Numbers, read_numbers
+from evalspec.data.cells.text import label_series, text_column
+from evalspec.data.labels import value_text
+from evalspec.data.lookup import quoted
+from evalspec.data.table import LONG_INTEGER, Column
+from evalspec.diagnostics import Diagnostic
+from evalspec.expressions import column_text
+
+_MOSTLY = 0.9
+_GLANCE = 40
+
+
+class _Numeric(NamedTuple):
+    """A column of numbers, whose decimal mark may still depend on the other columns."""
+
+    name: str
+    cells: pl.Series
+    numbers: Numbers
+
+
+def infer_columns(named: Sequence[tuple[str, pl.Series]], context: Context) -> list[Column]:
+    work = 10 * sum(len(cells) for _, cells in named)
+    found = threaded(lambda item: _infer(*item, context), named, work)
+    shown = {item.numbers.shown for item in found if isinstance(item, _Numeric)} - {None}
+    return [
+        _number_column(item, _common_mark(shown, item, context), context)
+        if isinstance(item, _Numeric)
+        else item
+        for item in found
+    ]
+
+
+def _infer(name: str, cells: pl.Series, context: Context) -> Column | _Numeric:
+    spread = cells.gather_every(len(cells) // _GLANCE + 1).to_list()
+    filled = (cell.strip() for cell in spread if cell)
+    glance = [cell for cell in filled if cell.lower() not in context.gaps.among_numbers]
+    if context.options.dates and (dates := _date_column(name, cells, context)):
+        return dates
+    likely = all(re.match(NUMBER_LIKE, cell) for cell in glance)
+    if likely and (numeric := _numeric(name, cells, glance, context)):
+        return numeric
+    if (not glance or any(map(may_be_date, glance))) and (
+        dates := _date_column(name, cells, context)
+    ):
+        return dates
+    column = text_column(name, cells, context.gaps)
+    if not likely and _half_numbers(column, context):
+        if numeric := _numeric(name, cells, glance, context):
+            return numeric
+        context.note(name, f"read `{name}` as labels, though many of its cells are numbers")
+    if (row := cells.index_of(UNSAVED_FORMULA)) is not None:
+        return replace(column, fault=_bad_cell(name, cells, np.array([row]), "label", context))
+    return column
+
+
+def _half_numbers(column: Column, context: Context) -> bool:
+    labels = label_series(column.labels)
+    numeric = labels.str.contains(f"{NUMBER_LIKE}|{FAILED_NUMBER}").to_numpy()
+    if not numeric.any():
+        return False
+    counts = np.bincount(column.values + 1)[1:]
+    gap = labels.str.to_lowercase().is_in(context.gaps.among_numbers).to_numpy()
+    return 2 * counts[numeric].sum() > counts[~gap].sum()
+
+
+def _numeric(name: str, cells: pl.Series, glance: list[str], context: Context) -> _Numeric | None:
+    dots_group = context.separator not in (None, ",")
+    numbers = read_numbers(cells, glance, context.gaps, context.options.decimal, dots_group)
+    values, bad, _ = next(iter(numbers.readings.values()))
+    filled = len(values) - np.count_nonzero(np.isnan(values)) + len(bad)
+    if filled:
+        is_numeric = filled - numbers.words > _MOSTLY * filled
+    else:  # `None` and `-` alone are labels
+        is_numeric = not text_column(name, cells, context.gaps).labels
+    return _Numeric(name, cells, numbers) if is_numeric else None
+
+
+def _common_mark(shown: set[str | None], column: _Numeric, context: Context) -> str | None:
+    """The decimal mark for a column in which `1,234` or `1.234` could be read both ways."""
+    if len(column.numbers.readings) == 1:
+        return next(iter(column.numbers.readings))
+    if len(shown) == 1:
+        return next(iter(shown))
+    if shown:
+        return None
+    if {"$", "£"} & column.numbers.readings["."].units.keys():
+        return "." if column.cells.str.contains(",").any() else None
+    return None if context.separator == ";" or column.cells.str.contains(",").any() else "."
+
+
+def _number_column(column: _Numeric, mark: str | None, context: Context) -> Column:
+    name, cells, numbers = column
+    values, bad, units = numbers.readings[mark or "."]
+    fault = None
+    if mark is None:
+        fault = _ambiguous_number(column, context)
+    elif bad.size:
+        fault = _bad_cell(name, cells, bad, "number", context)
+    elif len(units.keys() - {""}) > 1 or units.keys() >= {"%", ""}:
+        first, second = sorted(units.values())[:2]
+        message = f"has {quoted(cells[second])} in `{name}`, which also has {quoted(cells[first])}"
+        fault = context.fault(second, message, "give the whole column in one unit")
+    if mark == "," and (numbers.shown or len(numbers.readings) > 1):
+        context.note(name, "decimal commas")
+    if "%" in units:
+        context.note(name, f"read the percentages in `{name}` as fractions, so 5% is 0.05")
+    text = text_column(name, cells, context.gaps) if fault or _too_long(values, cells) else None
+    return Column(name, "number", values, fault=fault, text=text)
+
+
+def _too_long(values: Floats, cells: pl.Series) -> bool:
+    """Whether there are whole numbers that float64 may have merged."""
+    largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+    return largest >= LONG_INTEGER and cells.str.contains(r"^\s*-?[0-9]{16,}\s*$").any()
+
+
+def _ambiguous_number(column: _Numeric, context: Context) -> Diagnostic:
+    point, comma = (column.numbers.readings[mark].values for mark in ".,")
+    row = int((np.abs(point - comma) > 0).argmax())
+    first, second = value_text(float(point[row])), value_text(float(comma[row]))
+    return context.fault(
+        row,
+        f"has {quoted(column.cells[row].strip())} in `{column.name}`, "
+        f"which could be {first} or {second}",
+        f'add `decimal "."` to `data` for {first}, or `decimal ","` for {second}',
+    )
+
+
+def _date_column(name: str, cells: pl.Series, context: Context) -> Column | None:
+    best, *rivals = read_dates(cells, context.gaps, context.options)
+    good = np.count_nonzero(~np.isnan(best.values))
+    if not good:
+        return None
+    if good <= _MOSTLY * (good + len(best.bad)):
+        # Day-first and month-first cells in one column are a fault, and no labels.
+        failed = cells.gather(best.bad[:_GLANCE]).str.strip_chars()
+        if good < len(best.bad) or not all(may_be_date(c) and c.count(".") < 2 for c in failed):
+            return None
+    elif best.bad.size and not cells.gather(best.bad).cast(pl.Float64, strict=False).has_nulls():
+        if context.options.dates:  # numbers, some of which fit a format such as `%Y%m%d`
+            return None
+    fault = None
+    if best.bad.size:
+        fault = _bad_cell(name, cells, best.bad, "date", context)
+    elif rivals:
+        row = int((np.abs(best.values - rivals[0].values) > 0).argmax())
+        one, other = (value_text(float(r.values[row]), "date") for r in (best, rivals[0]))
+        fault = context.fault(
+            row,
+            f"has {quoted(cells[row].strip())} in `{name}`, which could be {one} or {other}",
+            f'add `dates "{best.formats[0]}"` to `data` for the first, '
+            f'or `dates "{rivals[0].formats[0]}"` for the second',
+        )
+    elif not context.options.dates and not best.formats[0].startswith("%Y"):
+        context.note(name, f"read the dates in `{name}` as {best.formats[0]}")
+    if any("%#z" in form for form in best.formats):
+        context.note(name, f"converted the times in `{name}` to UTC")
+    text = text_column(name, cells, context.gaps) if fault else None
+    return Column(name, "date", best.values, fault=fault, text=text)
+
+
+def _bad_cell(
+    name: str, cells: pl.Series, bad: Integers, kind: str, context: Context
+) -> Diagnostic:
+    row = int(bad[0])
+    cell = cells[row].strip()
+    if cell == UNSAVED_FORMULA:
+        help = "open the workbook in a spreadsheet program, recalculate it and save it"
+        return context.fault(row, f"has a formula with no saved value in `{name}`", help)
+    more = f" (one of {len(bad):,} such cells)" if len(bad) > 1 else ""
+    ways = ["correct the cell"]
+    if kind == "date":
+        ways.append('give the form with `dates "%d/%m/%Y"`')
+    elif re.match(NUMBER_LIKE, cell):
+        ways.append('set the decimal mark with `decimal ","` or `decimal "."`')
+    spellings = ", ".join(f'"{word}"' for word in (*(context.options.missing or ()), cell[:40]))
+    ways.append(f"mark it as a gap by adding `missing [{spellings}]` to `data`")
+    return context.fault(
+        row,
+        f"has {quoted(cell)} in `{name}`, a column of {kind}s{more}",
+        f"{', '.join(ways)}, or treat the column as labels with `category({column_text(name)})`",
+    )

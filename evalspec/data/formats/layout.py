@@ -1,0 +1,198 @@
+"""Where the table lies in a grid of text: below any title, above any notes, without empty rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from evalspec.arrays import Integers
+from evalspec.data.cells.gaps import gaps_of
+from evalspec.data.formats.outline import Outline, Row
+from evalspec.data.formats.sheet import Cells, Sheet
+from evalspec.data.lookup import listed, quoted
+from evalspec.diagnostics import EvalspecError, Span, mistake
+from evalspec.spec import ReadOptions
+
+_EDGE_ROWS = 60  # how far titles and notes may reach
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    name: str
+    frame: pl.DataFrame  # every record, padded to the longest
+    lines: Integers
+    unit: str
+    notes: tuple[str, ...] = ()
+    widths: Integers | None = None  # each record's own number of cells; a workbook has none
+    separator: str | None = None
+    has_quotes: bool = False
+
+    @cached_property
+    def filled_rows(self) -> Integers:
+        empty = np.arange(len(self.frame))
+        for position, column in enumerate(self.frame):
+            if not empty.size:
+                break
+            empty = empty[~is_filled(column.gather(empty) if position else column).to_numpy()]
+        return np.delete(np.arange(len(self.frame)), empty)
+
+    def rows(self, positions: Integers) -> list[Row]:
+        records = self.frame[positions].rows()
+        return [
+            Row(int(at), [(cell or "").strip() for cell in cells], self.width(at))
+            for at, cells in zip(positions, records)
+        ]
+
+    def width(self, position: int) -> int | None:
+        return None if self.widths is None else int(self.widths[position])
+
+    def mistake(self, position: int, message: str, help: str) -> EvalspecError:
+        """`message` goes on from the record's place: "line 32 …"."""
+        line = int(self.lines[position])
+        return mistake(f"{self.unit} {line} {message}", Span(self.name, line), help)
+
+
+def is_filled(cells: pl.Series) -> pl.Series:
+    return (cells.str.strip_chars() != "").fill_null(False)
+
+
+def find_table(grid: Grid, options: ReadOptions) -> Sheet:
+    filled = grid.filled_rows
+    if not filled.size:
+        return Sheet(grid.name, [], [], filled)
+    head, tail = grid.rows(filled[:_EDGE_ROWS]), grid.rows(filled[-_EDGE_ROWS:])
+    middle = grid.rows(filled[len(filled) // 4 :][:: len(filled) // _EDGE_ROWS + 1])
+    outline = Outline.of(middle, gaps_of(options))
+    first = outline.first_row(head) if options.columns else outline.header(head)
+    header = None if options.columns else head[first]
+    start = first + (header is not None)
+    stop = len(filled) - outline.notes(tail[max(start + len(tail) - len(filled), 0) :])
+    body = filled[start:stop]
+    if not body.size:
+        return Sheet(grid.name, [], [], body)
+    _refuse_doubtful_start(grid, outline, header, grid.rows(body[:_EDGE_ROWS]))
+    whole = len(body) == body[-1] - body[0] + 1
+    frame = grid.frame[int(body[0]) : int(body[-1]) + 1] if whole else grid.frame[body]
+    notes = [*grid.notes, *_skipped(grid, filled[:first], "above")]
+    if header is None:
+        names = _given_names(grid, frame, body, list(options.columns or ()))
+    else:
+        names = header.cells[: header.extent]
+        if _lacks_first_name(grid, frame, header, outline):
+            names = ["", *names]
+            notes.append("the first column has row names, and no header")
+        _refuse_second_header(grid, frame, body, header)
+    _refuse_ragged(grid, frame, body, len(names), header)
+    notes += _skipped(grid, filled[stop:], "below")
+    if not whole:
+        empty = body[-1] - body[0] + 1 - len(body)
+        notes.append(f"skipped {empty:,} empty {grid.unit}{'s' * int(empty > 1)}")
+    names += [""] * (frame.width - len(names))
+    kept = [(name, cells) for name, cells in zip(names, frame) if name or is_filled(cells).any()]
+    columns: list[Cells] = [cells for _, cells in kept]
+    line = int(grid.lines[header.position]) if header else 0
+    headers = [name for name, _ in kept]
+    return Sheet(
+        grid.name, headers, columns, grid.lines[body], grid.unit, tuple(notes), line, grid.separator
+    )
+
+
+def _skipped(grid: Grid, positions: Integers, side: str) -> list[str]:
+    if not positions.size:
+        return []
+    first, last = grid.lines[positions[[0, -1]]]
+    lines = f" {first}" if first == last else f"s {first} to {last}"
+    return [f"skipped {grid.unit}{lines}, {side} the table"]
+
+
+def _refuse_doubtful_start(
+    grid: Grid, outline: Outline, header: Row | None, rows: list[Row]
+) -> None:
+    if header and outline.is_data(header, rows):
+        raise grid.mistake(
+            header.position,
+            f"looks like data, and not like a header: {listed(header.texts[:5])}",
+            "if the file has no header, name its columns by adding `columns [a, b, c]` to `data`",
+        )
+    if outline.is_heading(rows[0]) and (header is None or len(outline.numeric) > 1):
+        raise grid.mistake(
+            rows[0].position,
+            f"has words in every column of numbers: {listed(rows[0].texts[:5])}",
+            "keep one header, with a name for each column"
+            if header
+            else "if that is the header, remove `columns […]` from `data`",
+        )
+
+
+def _given_names(grid: Grid, frame: pl.DataFrame, body: Integers, names: list[str]) -> list[str]:
+    """The names of `columns`, for every column or else for those that are not empty."""
+    used = [position for position, cells in enumerate(frame) if is_filled(cells).any()]
+    if len(used) == len(names):
+        named = dict(zip(used, names))
+        return [named.get(position, "") for position in range(used[-1] + 1)]
+    width = frame.width if grid.widths is None else int(np.median(grid.widths[body]))
+    if len(names) > width or len(names) < sum(position < width for position in used):
+        message = f"has {width} cells, but `columns` names {len(names)}"
+        raise grid.mistake(body[0], message, "give one name for each column")
+    return names
+
+
+def _lacks_first_name(grid: Grid, frame: pl.DataFrame, header: Row, outline: Outline) -> bool:
+    """R writes row names with no cell above them. With commas, it also writes quotes."""
+    if header.width != header.extent or outline.width != header.extent + 1 or header.extent < 2:
+        return False
+    first, last = frame.to_series(0), frame.to_series(header.extent)
+    return (
+        (grid.has_quotes or grid.separator != ",")
+        and is_filled(last).any()
+        and first.n_unique() == len(first)
+        and not first.str.contains(r"^\s*-?[0-9]*[.,][0-9]+\s*$").any()
+    )
+
+
+def _refuse_second_header(grid: Grid, frame: pl.DataFrame, body: Integers, header: Row) -> None:
+    """Files that were joined end to end have their header again."""
+    if len(header.texts) < 2:
+        return
+    same = np.arange(len(frame))
+    for position, name in enumerate(header.cells):
+        if name and same.size:
+            cells = frame.to_series(position)
+            cells = cells if len(same) == len(cells) else cells.gather(same)
+            same = same[(cells.str.strip_chars(" \t\ufeff") == name).fill_null(False).to_numpy()]
+    if same.size:
+        raise grid.mistake(body[same[0]], "repeats the header", "delete it")
+
+
+def _refuse_ragged(
+    grid: Grid, frame: pl.DataFrame, body: Integers, named: int, header: Row | None
+) -> None:
+    """Every row has the same number of cells, which trailing separators may add to."""
+    if grid.widths is None:
+        return
+    widths = grid.widths[body]
+    allowed = max(named, header.width or 0) if header else named
+    usual = int(np.bincount(widths).argmax())
+    beyond = (is_filled(frame.to_series(position)).any() for position in range(allowed, usual))
+    expected = allowed if usual < named or any(beyond) else usual
+    if (wrong := np.flatnonzero(widths != expected)).size:
+        width = widths[wrong[0]]
+        basis = "the other rows have" if expected != allowed else "the header has"
+        more = f" (one of {len(wrong):,} such lines)" if len(wrong) > 1 else ""
+        if width < expected:
+            help = "give it a cell for each column, an empty one for a gap, or delete the line"
+        else:
+            help = "put quotes around a cell that contains the separator"
+        if 2 * len(wrong) > len(body):
+            help += '; if the separator was mistaken, add one such as `separator ";"` to `data`'
+        message = f"has {width} cell{'s' * int(width > 1)}, but {basis} {expected}{more}"
+        raise grid.mistake(body[wrong[0]], message, help)
+    for position in range(named, expected):
+        stray = is_filled(frame.to_series(position))
+        if 0 < stray.sum() < len(body) / 2:
+            row = int(stray.arg_true()[0])
+            message = f"has {quoted(frame[row, position])} to the right of the last named column"
+            raise grid.mistake(body[row], message, "delete it, or give that column a name")

@@ -1,0 +1,149 @@
+"""Telling a title, a header, data and a note apart, by what the table's usual row looks like."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from evalspec.data.cells.gaps import Gaps
+from evalspec.data.cells.numbers import FAILED_NUMBER, NUMBER_LIKE
+
+# A number, or a date or time in digits.
+_FIGURE = re.compile(rf"{NUMBER_LIKE}|{FAILED_NUMBER}|^[0-9]+[-/:][-+0-9/:.TZ ]+$")
+_YEAR = re.compile(r"(19|20)\d\d")
+
+
+@dataclass(frozen=True)
+class Row:
+    position: int
+    cells: list[str]  # trimmed, and padded to the grid's width
+    width: int | None
+
+    @cached_property
+    def filled(self) -> list[int]:
+        return [column for column, cell in enumerate(self.cells) if cell]
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.cells[column] for column in self.filled]
+
+    @property
+    def extent(self) -> int:
+        return self.filled[-1] + 1
+
+
+@dataclass(frozen=True)
+class Outline:
+    used: list[int]  # the columns that most rows fill
+    numeric: list[int]  # those that mostly hold figures
+    width: int | None
+    gaps: Gaps
+
+    @classmethod
+    def of(cls, sample: list[Row], gaps: Gaps) -> Outline:
+        width = Counter(row.width for row in reversed(sample)).most_common(1)[0][0]
+        used, numeric = [], []
+        for column, cells in enumerate(zip(*(row.cells for row in sample))):
+            if 2 * sum(map(bool, cells)) >= len(cells):
+                used.append(column)
+            present = [cell for cell in cells if cell.lower() not in gaps.among_numbers]
+            if 2 * sum(bool(_FIGURE.match(cell)) for cell in present) > len(present):
+                numeric.append(column)
+        return cls(used, numeric, width, gaps)
+
+    def header(self, rows: list[Row]) -> int:
+        """Which of the first rows is the header. Those above it are titles."""
+        for at, (row, below) in enumerate(pairwise(rows)):
+            if self._is_figures(row) and self.is_data(row, rows[at + 1 :]) and self._fits(row):
+                # The line above is a header that does not fit the rows, or else there is none.
+                return at - 1 if at and len(rows[at - 1].filled) > 1 else at
+            if not self._is_title(row, below):
+                return at
+        return 0
+
+    def first_row(self, rows: list[Row]) -> int:
+        """Where a table without a header starts."""
+        titles = (len(row.filled) == 1 < len(self.used) and self._is_note(row) for row in rows)
+        return next((at for at, is_title in enumerate(titles) if not is_title), 0)
+
+    def notes(self, rows: list[Row]) -> int:
+        """How many of the last rows are notes, set off from the table by an empty row."""
+        count = 0
+        for above, row in reversed(list(pairwise(rows))):
+            if not self._is_note(row):
+                break
+            if row.position > above.position + 1:
+                count = len(rows) - rows.index(row)
+        return count
+
+    def is_heading(self, row: Row) -> bool:
+        """Whether a row has words wherever the table has figures."""
+        cells = [row.cells[column] for column in self.numeric if row.cells[column]]
+        return 2 * len(cells) >= max(len(self.numeric), 1) and all(map(self._is_word, cells))
+
+    def is_data(self, row: Row, below: list[Row]) -> bool:
+        """Whether what should be the header is like the rows below it."""
+        if self.numeric:
+            return self._is_figures(row) and not self._names_a_series(row, below)
+        again = sum(any(r.cells[i] == row.cells[i] for r in below) for i in row.filled)
+        return 2 * again > len(row.filled) and not any(r.cells == row.cells for r in below)
+
+    def _is_title(self, row: Row, below: Row) -> bool:
+        lacking = [column for column in self.used if not row.cells[column]]
+        if not lacking and self._fits(row):
+            set_off = below.position > row.position + 1 or row.texts[0].startswith("#")
+            return set_off and self.is_heading(below) and self._fits(below)
+        if self.is_heading(below):
+            return True
+        if len(row.filled) == 1:  # but `,y` is the header of an index and one column
+            return len(self.used) > 1 and (len(lacking) > 1 or row.filled[0] == self.used[0])
+        sparse = 2 * len(row.filled) <= len(self.used)
+        complete = all(below.cells[column] for column in self.used)
+        return (
+            sparse
+            or (not self.numeric and complete and lacking[-1:] == self.used[-1:])
+            or (not self._fits(row) and self._is_note(below))
+        )
+
+    def _is_note(self, row: Row) -> bool:
+        first = row.filled[0]
+        return self._is_word(row.cells[first]) and (
+            first in self.numeric or not self._fits(row) or 2 * len(row.filled) <= len(self.used)
+        )
+
+    def _fits(self, row: Row) -> bool:
+        """Whether a row is as wide as the table, trailing separators aside."""
+        return self.width is None or row.extent <= self.width or row.width == self.width
+
+    def _is_word(self, cell: str) -> bool:
+        return cell.lower() not in self.gaps.among_numbers and not _FIGURE.match(cell)
+
+    def _is_figures(self, row: Row) -> bool:
+        cells = [row.cells[column] for column in self.numeric]
+        return any(map(_FIGURE.match, cells)) and not any(map(self._is_word, cells))
+
+    def _names_a_series(self, row: Row, below: list[Row]) -> bool:
+        """Columns may be named by years, by dates, by wavelengths or by 0, 1, 2."""
+        columns = [column for column in self.numeric if row.cells[column]]
+        names = [row.cells[column] for column in columns]
+
+        def alike(pattern: re.Pattern[str]) -> bool:
+            others = (r.cells[column] for r in below for column in columns if r.cells[column])
+            matching = [bool(pattern.fullmatch(cell)) for cell in others]
+            return all(map(pattern.fullmatch, names)) and 2 * sum(matching) < len(matching)
+
+        if alike(_YEAR) or alike(re.compile(r"\d+[-/]\d+([-/]\d+)?")):
+            return True
+        if not all(re.fullmatch(r"\d{1,9}", name) for name in names):
+            return False
+        steps = {int(b) - int(a) for a, b in pairwise(names)}
+        counted = names == ["0", "1"] and alike(re.compile(r"\d+"))
+        return counted or (
+            len(steps) == 1
+            and min(steps) > 0
+            and len(names) > 2
+            and (names[0] == "0" or len(names) > 4)
+        )

@@ -1,0 +1,108 @@
+"""From a file or a frame to a typed table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+
+from evalspec.data.cells.columns import typed_columns
+from evalspec.data.cells.context import Context
+from evalspec.data.formats.files import read_file
+from evalspec.data.formats.frames import read_frame
+from evalspec.data.formats.sheet import Sheet
+from evalspec.data.lookup import folded, listed
+from evalspec.data.table import Column, Table
+from evalspec.data.totals import refuse_totals
+from evalspec.diagnostics import Diagnostic, Span, mistake
+from evalspec.spec import ReadOptions
+
+# What a data file beside a spec may be called. A file's content decides how it is read.
+SUFFIXES = (
+    *(".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson"),
+    *(".csv.gz", ".tsv.gz", ".jsonl.gz", ".data", ".dat", ".txt"),
+)
+
+
+def read_table(
+    source: object,
+    options: ReadOptions = ReadOptions(),
+    name: str | None = None,
+    span: Span | None = None,
+) -> Table:
+    """Read a path, a pandas or polars frame, or a dict of arrays.
+
+    `name` is what messages call it, and `span` is where the spec names it.
+    """
+    return read_together([(source, name, span)], options)[0]
+
+
+def read_together(
+    sources: Sequence[tuple[object, str | None, Span | None]], options: ReadOptions
+) -> list[Table]:
+    """Tables with the same columns, each typed once over all of them, in the first one's order."""
+    sheets = [_read(source, name, span, options) for source, name, span in sources]
+    sheets = [_aligned(sheet, sheets[0], span) for sheet, (*_, span) in zip(sheets, sources)]
+    context = Context(sheets, options)
+    names = sheets[0].headers
+    columns = typed_columns(names, list(zip(*(sheet.cells for sheet in sheets))), context)
+    columns = _with_repeats_marked(columns, sheets[0])
+    notes = dict.fromkeys(note for name in names for note in context.notes.get(name, ()))
+    tables = []
+    for sheet, stop in zip(sheets, accumulate(len(sheet.lines) for sheet in sheets)):
+        own = tuple(column.take(slice(stop - len(sheet.lines), stop)) for column in columns)
+        tables.append(Table(sheet.name, own, sheet.lines, (*sheet.notes, *notes), sheet.unit))
+        refuse_totals(tables[-1])
+    return tables
+
+
+def _read(source: object, name: str | None, span: Span | None, options: ReadOptions) -> Sheet:
+    if isinstance(source, str | Path):
+        sheet = read_file(Path(source), name or str(source), span, options)
+    else:
+        sheet = read_frame(source, name or "the data", options)
+    if not sheet.cells or not len(sheet.lines):
+        help = "a table needs a header and at least one row below it"
+        raise mistake(f"{sheet.name} has no rows of data", span, help)
+    return replace(sheet, headers=[" ".join(h.strip().splitlines()) for h in sheet.headers])
+
+
+def _aligned(sheet: Sheet, first: Sheet, span: Span | None) -> Sheet:
+    """The sheet with exactly the columns of `first`."""
+    if sheet.headers == first.headers:
+        return sheet
+    positions = {folded(header): i for i, header in enumerate(sheet.headers)}
+    positions |= {header: i for i, header in enumerate(sheet.headers)}
+    found = [positions.get(header, positions.get(folded(header))) for header in first.headers]
+    if lacking := [header for header, i in zip(first.headers, found) if i is None]:
+        raise mistake(
+            f"{sheet.name} lacks columns that {first.name} has: {listed(lacking)}",
+            span,
+            "give both files the same columns",
+        )
+    if len(set(found)) < len(found) or len(set(sheet.headers)) < len(sheet.headers):
+        message = f"the columns of {sheet.name} and {first.name} cannot be matched by name"
+        raise mistake(message, span, "give each column a name of its own")
+    notes = sheet.notes
+    if extra := [header for i, header in enumerate(sheet.headers) if i not in found]:
+        notes = (*notes, f"left out {listed(extra)}, which {first.name} lacks")
+    cells = [sheet.cells[i] for i in found if i is not None]
+    return replace(sheet, headers=first.headers, cells=cells, notes=notes)
+
+
+def _with_repeats_marked(columns: list[Column], sheet: Sheet) -> list[Column]:
+    counts = Counter(sheet.headers)
+
+    def repeated(name: str) -> Diagnostic:
+        place = f" on {sheet.unit} {sheet.header_line}" if sheet.header_line else ""
+        return Diagnostic(
+            f"the header{place} has {counts[name]} columns named `{name}`",
+            Span(sheet.name, sheet.header_line),
+            "give each column a name of its own",
+        )
+
+    return [
+        replace(c, fault=repeated(c.name)) if c.name and counts[c.name] > 1 else c for c in columns
+    ]
