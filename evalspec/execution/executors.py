@@ -9,7 +9,7 @@ from evalspec.arrays import cores, thread_limit
 from evalspec.diagnostics import mistake
 from evalspec.execution.blas import one_blas_thread
 from evalspec.execution.local import Local
-from evalspec.runtime import Executor, InTurn
+from evalspec.runtime import Executor
 
 
 @contextmanager
@@ -26,8 +26,6 @@ def executor(jobs: int | None = None, cluster: str | None = None) -> Iterator[Ex
 
             with connected(cluster) as remote:
                 yield remote
-        elif jobs == 1:
-            yield InTurn()
         else:
             with closing(Local(jobs)) as local:
                 yield local

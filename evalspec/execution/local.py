@@ -3,7 +3,7 @@
 One thread starts on the units, and others join it only when they prove slow, so a small run pays
 for nothing. For work that holds the GIL each further thread drives a worker process, which takes
 no unit until it is ready. The threads are daemons and the caller only waits for them, so Ctrl-C
-never waits for a fit.
+never waits for a fit, nor reaches one: scikit-learn's networks would swallow it.
 """
 
 from __future__ import annotations

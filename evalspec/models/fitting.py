@@ -17,7 +17,7 @@ import numpy as np
 from evalspec.arrays import Floats
 from evalspec.data.dataset import Dataset
 from evalspec.diagnostics import EvalspecError
-from evalspec.families import FAMILIES
+from evalspec.families import ADDED, FAMILIES
 from evalspec.models import design
 from evalspec.models.joined import Failed, Joined, narrowed
 from evalspec.models.log_scale import Smeared, logged
@@ -68,8 +68,10 @@ def independent_parts(learner: Learner) -> list[list[int]]:
     return hook(learner) if hook else [list(range(len(learner.grid)))]
 
 
-def holds_gil(learner: Learner) -> bool:
-    return bool(_hook(learner, "HOLDS_GIL"))
+def holds_gil(learner: Learner, rows: int = 0) -> bool:
+    """Whether fits to about this many rows are better run in processes than in threads."""
+    hook = _hook(learner, "holds_gil")
+    return hook(learner, rows) if hook else bool(_hook(learner, "HOLDS_GIL"))
 
 
 def check(learner: Learner, classes: int, allowed_modules: Collection[str] = ()) -> None:
@@ -85,7 +87,7 @@ def check(learner: Learner, classes: int, allowed_modules: Collection[str] = ())
 def classifies_only(learner: Learner, allowed_modules: Collection[str] = ()) -> bool:
     """Raises as `check` does for a class that cannot be loaded."""
     if learner.estimator is None:
-        return not FAMILIES[learner.family].numbers
+        return not (FAMILIES | ADDED)[learner.family].numbers
     with quiet():
         return _hook(learner, "classifies_only")(learner, allowed_modules)
 
@@ -104,7 +106,8 @@ def footprint(data: Dataset, learner: Learner) -> Footprint:
 
 
 def _hook(learner: Learner, name: str) -> Any:
-    return getattr(import_module(f"evalspec.models.{FAMILIES[learner.family].module}"), name, None)
+    family = (FAMILIES | ADDED)[learner.family]
+    return getattr(import_module(f"evalspec.models.{family.module}"), name, None)
 
 
 def _shortcut(name: str, *arguments: Any) -> Any:

@@ -1,0 +1,89 @@
+"""Logistic regression, multinomial for more than two classes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from evalspec.arrays import Floats, Rows
+from evalspec.data.dataset import Dataset
+from evalspec.models import newton
+from evalspec.models.design import Design, design_columns
+from evalspec.models.joined import chosen, parts_by
+from evalspec.models.logistic_unions import shared_fits
+from evalspec.models.path import Description, Footprint, Health, Path, Unions
+from evalspec.models.unions import in_parts
+from evalspec.plan import Learner, Params
+
+
+def independent_parts(learner: Learner) -> list[list[int]]:
+    return parts_by(learner, _method)
+
+
+def fit(data: Dataset, learner: Learner) -> Path:
+    if learner.grid[0]["steps"]:
+        return import_module("evalspec.models.descent").fit(data, learner)
+    penalties = _penalties(learner)
+    design = Design.learn(data, standardise=True, drop_reference=not penalties[0])
+    solutions = newton.solve(design.matrix(data), data.target, data.classes, penalties)
+    return _LogisticPath(design, solutions, data, (slice(None),))
+
+
+def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | None:
+    def fit_part(part: Learner) -> list[Path] | None:
+        if (fits := shared_fits(data, unions, _penalties(part))) is None:
+            return None
+        return [
+            _LogisticPath(*own, data, tuple(unions.blocks[b] for b in np.flatnonzero(member)))
+            for own, member in zip(fits, unions.members)
+        ]
+
+    if any(params["steps"] for params in learner.grid):
+        return None
+    return in_parts(learner, _method, fit_part)
+
+
+def footprint(data: Dataset, learner: Learner) -> Footprint:
+    columns = design_columns(data)
+    weights = (data.classes - 1) * (min(columns, len(data)) + 1)
+    if all(_penalties(learner)):
+        weights = min(weights, newton.HESSIAN_WEIGHTS)
+    return Footprint(columns, 8.0 * (4 * len(data) * columns + 12 * weights**2))
+
+
+def _method(params: Params) -> str:
+    return "descent" if params["steps"] else "penalised" if params["lambda"] else "most likely"
+
+
+def _penalties(learner: Learner) -> list[float]:
+    return [float(params["lambda"] or 0) for params in learner.grid]
+
+
+@dataclass(frozen=True, eq=False)
+class _LogisticPath:
+    design: Design
+    solutions: Sequence[newton.Solution]
+    # The training rows, for degrees of freedom that cost a Hessian and are seldom asked for.
+    data: Dataset
+    blocks: tuple[Rows, ...]
+
+    def predict(self, data: Dataset, candidates: Sequence[int] | None = None) -> Floats:
+        solutions = [self.solutions[each] for each in chosen(candidates, len(self.solutions))]
+        return newton.probabilities(self.design.matrix(data), solutions)
+
+    def health(self) -> Sequence[Health]:
+        return [solution.health for solution in self.solutions]
+
+    def describe(self, candidate: int) -> Description:
+        solution = self.solutions[candidate]
+        pieces = self.blocks if solution.penalty else [slice(0)]
+        matrix = np.hstack([self.design.matrix(self.data.take(rows)).T for rows in pieces]).T
+        return Description(
+            newton.coefficients(
+                self.data, solution.intercepts, solution.weights, self.design.coefficients
+            ),
+            newton.parameters(matrix, solution),
+        )

@@ -1,0 +1,171 @@
+"""Damped Newton steps on the log-loss, for several training sets at once.
+
+A Hessian costs many gradients, and only sets the pace: the gradient alone decides where the steps
+end. So one Hessian is kept for as long as it works, along the penalties too, and the sets take
+theirs from a single pass at their mean weights until that proves too slow.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotrs
+
+from evalspec.arrays import Flags, Floats, Integers
+from evalspec.models.likelihood import Likelihood
+
+MOST_STEPS = 200
+_HALVINGS = 50
+_SHARED_STEPS = 12
+# The Newton decrement is twice the loss that is left to gain.
+_NOTHING_LEFT = 1e-9
+_ROUNDING = 1e-22
+
+
+class Stop(NamedTuple):
+    weights: Floats  # sets × (classes − 1) × columns
+    settled: Flags
+    # The loss had no more to give, and yet the scores went on growing. At a true minimum the
+    # steps vanish quadratically. Under separation each moves some row's score by 1 or more.
+    receding: Flags
+
+
+def class_coupling(free: int) -> Floats:
+    """The penalty's form across the free classes.
+
+    With more than two classes it is on the weights of every class, which then add up to 0.
+    """
+    return np.eye(free) - (1 / (free + 1) if free > 1 else 0)
+
+
+def log_odds(likelihood: Likelihood) -> Floats:
+    """Each set's best intercepts for no features."""
+    counts = likelihood.totals[..., 0]
+    return np.log(counts / (likelihood.rows - counts.sum(axis=1))[:, None])
+
+
+class Newton:
+    """`maps` turns each set's weights into those of the likelihood's columns, if they differ.
+
+    The first column is the intercept. A weight that a set's map ignores stays at 0.
+    """
+
+    def __init__(self, likelihood: Likelihood, maps: Floats | None = None) -> None:
+        self._likelihood, self._maps = likelihood, maps
+        sets, free, width = likelihood.totals.shape
+        width = width if maps is None else maps.shape[2]
+        self._weights = np.zeros((sets, free, width))
+        self._weights[..., 0] = log_odds(likelihood)
+        everyone = np.arange(sets)
+        self._loss, self._gradient = self._evaluate(self._weights, everyone)
+        self._sharing = sets > 1
+        self._hessians = np.empty((sets, free * width, free * width))
+        self._refresh(everyone)
+        # All rows weigh the same so far, so this gives the mean square of a change in the scores.
+        self._metric = self._hessians[:, :width, :width] / self._hessians[:, :1, :1]
+        self._unused = np.tile(np.diagonal(self._metric, axis1=1, axis2=2) == 0, free)
+        # The step that is this small is still taken, and so gains two more digits or so.
+        self._tolerance = 1e-8 if likelihood.rows.max() < 5000 else 1e-6
+        self._slow = 0.003 if free * width < 100 else 0.1
+
+    def minimise(self, penalty: float, most_steps: int = MOST_STEPS) -> Stop:
+        """From where the last penalty ended."""
+        count, free, width = self._weights.shape
+        shrink = np.kron(penalty * class_coupling(free), np.diag(np.arange(width) > 0))
+        stop = Stop(self._weights.copy(), np.zeros(count, bool), np.zeros(count, bool))
+        sets = np.arange(count)
+        factors = {each: self._factor(each, shrink) for each in sets}
+        before, streak = np.full(count, np.inf), np.zeros(count, int)
+        for taken in range(most_steps):
+            steps, decrements = self._steps(sets, factors, shrink)
+            slow = (decrements > self._slow * before[sets]) & ~self._small(steps, sets)
+            streak[sets] = np.where(slow, streak[sets] + 1, 0)
+            if slow.any():
+                if taken > _SHARED_STEPS or ((streak[sets] > 1) & (decrements < 0.01)).any():
+                    self._sharing = False
+                renewed = sets if self._sharing else sets[slow]
+                self._refresh(renewed)
+                factors |= {each: self._factor(each, shrink) for each in renewed}
+                steps, decrements = self._steps(sets, factors, shrink)
+
+            stalled = (streak[sets] > 2) & (decrements > 0.1 * before[sets])
+            stalled &= decrements < _NOTHING_LEFT
+            moving = self._mean_square(steps, sets) * self._likelihood.rows[sets] > 0.1
+            settled = self._small(steps, sets) | (decrements < _ROUNDING) | (stalled & ~moving)
+            receding = stalled & moving & (penalty == 0)
+            stop.weights[sets] = self._weights[sets] + steps * settled[:, None, None]
+            stop.settled[sets], stop.receding[sets] = settled & ~receding, receding
+            before[sets] = decrements
+            going = ~(settled | receding)
+            sets = sets[going]
+            if not len(sets):
+                break
+            self._advance(sets, steps[going], decrements[going], shrink)
+        return stop
+
+    def _steps(
+        self, sets: Integers, factors: dict[int, Floats], shrink: Floats
+    ) -> tuple[Floats, Floats]:
+        gradients = _flat(self._gradient[sets]) + _flat(self._weights[sets]) @ shrink
+        steps = -np.array([dpotrs(factors[each], g)[0] for each, g in zip(sets, gradients)])
+        return steps.reshape(-1, *self._weights.shape[1:]), -(steps * gradients).sum(axis=1)
+
+    def _advance(self, sets: Integers, steps: Floats, decrements: Floats, shrink: Floats) -> None:
+        """Take each step, halved until the objective falls."""
+
+        def objective(loss: Floats, weights: Floats) -> Floats:
+            return loss + (_flat(weights) @ shrink * _flat(weights)).sum(axis=1) / 2
+
+        for _ in range(_HALVINGS):
+            start = self._weights[sets]
+            loss, gradient = self._evaluate(start + steps, sets)
+            rounding = 1e-12 * self._likelihood.rows[sets] * (1 + np.abs(_flat(start)).max(axis=1))
+            enough = objective(self._loss[sets], start) - 1e-4 * decrements + rounding
+            fell = objective(loss, start + steps) <= enough
+            self._weights[sets[fell]] += steps[fell]
+            self._loss[sets[fell]], self._gradient[sets[fell]] = loss[fell], gradient[fell]
+            if fell.all():
+                return
+            sets, steps, decrements = sets[~fell], steps[~fell] / 2, decrements[~fell] / 2
+
+    def _factor(self, each: int, shrink: Floats) -> Floats:
+        system = self._hessians[each] + shrink + np.diag(self._unused[each])
+        for exponent in range(-15, 1):
+            factor, failure = dpotrf(system)
+            if not failure:
+                return factor
+            system += np.diag(10.0**exponent * np.maximum(system.diagonal(), 1e-6))
+        raise np.linalg.LinAlgError("the features are too large or too small to fit")
+
+    def _refresh(self, sets: Integers) -> None:
+        weights = self._mapped(self._weights[sets], sets)
+        if self._sharing:
+            hessians = self._likelihood.hessians(weights.mean(axis=0), sets)
+        else:
+            own = [self._likelihood.hessians(w, each) for w, each in zip(weights, sets[:, None])]
+            hessians = np.concatenate(own)
+        if self._maps is not None:
+            maps = self._maps[sets]
+            for _ in "rows", "columns":
+                lines = hessians.shape[1]
+                hessians = hessians.reshape(len(sets), -1, maps.shape[1]) @ maps
+                hessians = hessians.reshape(len(sets), lines, -1).transpose(0, 2, 1)
+        self._hessians[sets] = hessians
+
+    def _evaluate(self, weights: Floats, sets: Integers) -> tuple[Floats, Floats]:
+        loss, gradient = self._likelihood.evaluate(self._mapped(weights, sets), sets)
+        return loss, gradient if self._maps is None else gradient @ self._maps[sets]
+
+    def _mapped(self, weights: Floats, sets: Integers) -> Floats:
+        return weights if self._maps is None else weights @ self._maps[sets].transpose(0, 2, 1)
+
+    def _mean_square(self, steps: Floats, sets: Integers) -> Floats:
+        return (steps @ self._metric[sets] * steps).sum(axis=(1, 2))
+
+    def _small(self, steps: Floats, sets: Integers) -> Flags:
+        return self._mean_square(steps, sets) < self._tolerance**2
+
+
+def _flat(weights: Floats) -> Floats:
+    return weights.reshape(len(weights), -1)
