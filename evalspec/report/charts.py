@@ -21,7 +21,6 @@ Numbers = Sequence[float | None] | NDArray[Any]
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]
 Size = Literal["full", "half", "third"]  # of the page's width
 
-# On white. The page's CSS has a dark counterpart of each, under the same name.
 COLOURS = {
     "paper": "#ffffff",
     "ink": "#22262b",
@@ -33,6 +32,18 @@ COLOURS = {
     "purple": "#8a4fa8",
     "red": "#b8323f",
     "gold": "#94780a",
+}
+DARK_COLOURS = {
+    "paper": "#16191d",
+    "ink": "#e3e6ea",
+    "grey": "#9ba4af",
+    "rule": "#32373e",
+    "blue": "#6aaaf0",
+    "orange": "#f0a05a",
+    "green": "#52c79f",
+    "purple": "#c79ae0",
+    "red": "#f2858f",
+    "gold": "#d6bd4f",
 }
 HELD_OUT, TRAINING, TRUTH = "blue", "orange", "green"
 _SERIES = ("blue", "orange", "green", "purple", "red", "gold", "grey")

@@ -6,9 +6,10 @@ Every string but a `Code` block's may hold the marks of `text`.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evalspec.report.charts import Chart
+from evalspec.report.text import literal
 
 MOST_ROWS = 200
 
@@ -40,6 +41,12 @@ class Table:
         return self.rows[:MOST_ROWS]
 
     @property
+    def left_off(self) -> str:
+        if len(self.rows) <= MOST_ROWS:
+            return ""
+        return f"These are the first {MOST_ROWS} of {len(self.rows):,} rows."
+
+    @property
     def sides(self) -> str:
         return self.align.ljust(len(self.header), "r")[: len(self.header)]
 
@@ -52,6 +59,10 @@ class Figure:
     caption: Sequence[str]  # sentences; the first is the takeaway
     numbers: Table | None = None  # folded under it; None if a table nearby has them
 
+    @property
+    def tables(self) -> list[Table]:
+        return [replace(self.numbers, folded=True)] if self.numbers else []
+
 
 @dataclass(frozen=True)
 class Items:
@@ -62,6 +73,10 @@ class Items:
 class Code:
     text: str
     language: str = "text"
+
+    @property
+    def lines(self) -> list[str]:
+        return [literal(line.rstrip().expandtabs(4)) for line in self.text.strip().split("\n")]
 
 
 @dataclass(frozen=True)

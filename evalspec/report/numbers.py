@@ -131,15 +131,17 @@ def bracketed(estimate: Estimate, metric: str) -> str:
     return f"{point(estimate, metric)} ({interval(estimate, metric)})"
 
 
-def stated(estimate: Estimate, metric: str) -> str:
+def stated(estimate: Estimate, metric: str, bound: float = 0.0) -> str:
     """`19.1 (95% interval 13.0 to 28.4)`, for a sentence."""
     if estimate.value is None:
         return "undefined"
     in_points = isinstance(estimate, Difference) and metric in PERCENT_METRICS
-    value = point(estimate, metric) + " percentage points" * in_points
+    rounded = rounding(estimate, metric, bound)
+    value = rounded(estimate.value) + " percentage points" * in_points
     if estimate.low is None:
         return f"{value} (no interval)"
-    return f"{value} ({percent(estimate.level)} interval {interval(estimate, metric)})"
+    ends = rounded.between(estimate.low, estimate.high)
+    return f"{value} ({percent(estimate.level)} interval {ends})"
 
 
 def _magnitude(value: float) -> int:

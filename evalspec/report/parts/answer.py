@@ -1,0 +1,171 @@
+"""The opening: the answer in a few plain sentences, and what a reader must know beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from evalspec.plan import Plan
+from evalspec.report import wording
+from evalspec.report.document import Block, Paragraph
+from evalspec.report.estimate_charts import direction
+from evalspec.report.numbers import count, point, stated
+from evalspec.report.parts import comparisons, requirements
+from evalspec.report.text import backticked, code, listing, strong
+from evalspec.results.evaluation import Finding, ModelResult, Results
+from evalspec.stats.estimates import Estimate
+
+# Only the user can tell whether these are faults, and each would void the estimate.
+CAVEATS = ("target-leak", "looks-grouped", "looks-ordered")
+_MOST_SPELLED_OUT = 3
+
+
+def opening(results: Results) -> list[Block]:
+    paragraphs = [
+        *(Paragraph(note) for note in results.spec.notes),
+        Paragraph(guessed_target(results.plan), *answer(results), role="lead"),
+        *caveats(results.findings),
+        Paragraph(looks(results), role="caveat"),
+        Paragraph(*comparisons.in_brief(results), requirements.in_brief(results)),
+    ]
+    return [paragraph for paragraph in paragraphs if paragraph.sentences]
+
+
+def guessed_target(plan: Plan) -> str:
+    if not plan.target_guessed:
+        return ""
+    return f"The spec names no target, so the last column, {code(plan.target or '')}, was taken."
+
+
+def caveats(findings: Sequence[Finding]) -> list[Paragraph]:
+    return [
+        Paragraph(f"{strong('Check this first.')} {backticked(f.seen)}", role="caveat")
+        for f in findings
+        if f.code in CAVEATS
+    ]
+
+
+def looks(results: Results) -> str:
+    if results.looks < 2 or results.draft:
+        return ""
+    return (
+        f"This test set has been looked at {strong(f'{results.looks:,} times')}, by as many "
+        "different plans, so the estimate may flatter a plan that was chosen after looking."
+    )
+
+
+def answer(results: Results) -> list[str]:
+    winner = results.models.get(results.winner or "")
+    if winner:
+        sentences = [_choice(results.plan, winner), _estimate(results), _baseline(results)]
+    elif wording.declared(results.plan):
+        sentences = [f"No model could be fitted to predict {_target(results.plan)}."]
+    else:
+        sentences = _hypotheses(results)
+    return list(filter(None, [*sentences, _draft(results)]))
+
+
+def _target(plan: Plan) -> str:
+    positive = f" (positive class {code(plan.positive)})" if plan.positive is not None else ""
+    return f"{code(plan.target or '')}{positive}"
+
+
+def _choice(plan: Plan, winner: ModelResult) -> str:
+    model, among = strong(wording.fitted(winner)), wording.candidates(plan)
+    if among == 1:
+        features = winner.plan.features
+        source = (
+            listing(map(code, features))
+            if 0 < len(features) < 4
+            else count(len(features), "feature")
+        )
+        return f"The model {model} predicts {_target(plan)} from {source}."
+    best = "simplest near-best" if plan.protocol.one_se else "best"
+    return (
+        f"To predict {_target(plan)}, the {best} of {among:,} candidates by "
+        f"{wording.selection_phrase(plan.protocol)} is {model}."
+    )
+
+
+def _estimate(results: Results) -> str:
+    plan, estimate = results.plan, results.estimates.get(results.plan.metric)
+    if estimate is None:
+        return ""
+    rows = count(estimate.rows, "row")
+    where = {
+        "test": f"On {wording.scored_rows(plan, estimate.rows)} that it never saw, its",
+        "cv": f"Cross-validated on {rows}, its",
+        "nested cv": f"With that choice redone inside a cross-validation of {rows}, the",
+    }[plan.estimated_on]
+    return f"{where} {wording.metric_spelled(plan.metric)} is {_value(estimate, plan.metric)}."
+
+
+def _value(estimate: Estimate, metric: str) -> str:
+    shown = point(estimate, metric)
+    if estimate.value is None or estimate.low is None:
+        why = f": {backticked(estimate.undefined)}" if estimate.undefined else ""
+        return (
+            f"undefined{why}"
+            if estimate.value is None
+            else f"{strong(shown)}, with no interval{why}"
+        )
+    return f"{stated(estimate, metric).replace(shown, strong(shown), 1)}; {direction(metric)}"
+
+
+def _baseline(results: Results) -> str:
+    comparison, metric = results.against_baseline, results.plan.metric
+    if comparison is None or comparison.b not in results.models:
+        return ""
+    estimate = results.models[comparison.b].estimates.get(metric)
+    if estimate is None or estimate.value is None:
+        return ""
+    last_value = comparison.b == "last-value"
+    rule = "repeats the last known value" if last_value else wording.baseline_rule(results.plan)
+    baseline = f"the baseline, which {rule} and scores {point(estimate, metric)}"
+    if comparison.better is None:
+        return f"There is not enough data to tell whether that beats {baseline}."
+    return f"That {'is worse than' if comparison.better == comparison.b else 'beats'} {baseline}."
+
+
+def _hypotheses(results: Results) -> list[str]:
+    plan, sentences = results.plan, []
+    scored = {name: h.estimates for name, h in results.hypotheses.items() if h.estimates}
+    if plan.target is not None:
+        sentences.append(f"The target is {_target(plan)}.")
+    if len(scored) > _MOST_SPELLED_OUT:
+        return [*sentences, _range(results)]
+    for name, estimates in scored.items():
+        metric = wording.leading_metric(plan, estimates)
+        value = _value(estimates[metric], metric)
+        if name != list(scored)[-1]:
+            value = value.removesuffix(f"; {direction(metric)}")
+        sentences.append(
+            f"On {count(estimates[metric].rows, 'row')}, the {wording.metric_spelled(metric)} "
+            f"of {strong(code(name))} is {value}."
+        )
+    return sentences
+
+
+def _range(results: Results) -> str:
+    metric = results.plan.metric
+    known = sorted(
+        (estimate.value, name)
+        for name, hypothesis in results.hypotheses.items()
+        if (estimate := hypothesis.estimates.get(metric)) and estimate.value is not None
+    )
+    among = f"Among {len(results.hypotheses):,} hypotheses, the {wording.metric_spelled(metric)}"
+    if not known:
+        return f"{among} is undefined for all."
+    lowest, highest = (
+        f"{stated(results.hypotheses[name].estimates[metric], metric)} for {strong(code(name))}"
+        for _, name in (known[0], known[-1])
+    )
+    return f"{among} runs from {lowest} to {highest}; {direction(metric)}."
+
+
+def _draft(results: Results) -> str:
+    if not results.draft:
+        return ""
+    shut = "the test set is shut" if results.plan.test else "nothing is assessed"
+    if wording.assessed(results):
+        return f"{strong('This is a draft.')}"
+    return f"{strong(f'This is a draft: {shut}')}, so there is no estimate yet."

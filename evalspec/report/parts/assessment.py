@@ -1,0 +1,164 @@
+"""How good the winner is on rows it never saw, beside the baseline and the others."""
+
+from __future__ import annotations
+
+from evalspec.report import wording
+from evalspec.report.document import Block, Figure, Paragraph, Section, Table
+from evalspec.report.estimate_charts import direction, focused, interval_chart, metric_axis
+from evalspec.report.numbers import bracketed, exact, interval, percent, point, stated
+from evalspec.report.parts import classes, residuals
+from evalspec.report.text import capital, code, strong
+from evalspec.results.evaluation import Estimates, Results
+from evalspec.vocabulary import METRICS
+
+
+def section(results: Results) -> Section:
+    everyone = wording.assessed(results)
+    blocks: list[Block] = [Paragraph(*_explanation(results, bool(everyone)), threshold(results))]
+    if results.estimates and (results.models or len(everyone) == 1):
+        blocks += [metrics_table(results), Paragraph(_against_baseline(results))]
+    if len(everyone) > 2 or len(results.hypotheses) > (not results.models):
+        blocks += _side_by_side(results, everyone)
+    if everyone:
+        blocks.append(_glossary(results))
+    blocks += [*residuals.blocks(results), *classes.blocks(results)]
+    return Section("Assessment", [b for b in blocks if not isinstance(b, Paragraph) or b.sentences])
+
+
+def metrics_table(results: Results) -> Table:
+    """The winner on every metric."""
+    plan, winner = results.plan, results.winner
+    baselines = [m for m in results.models.values() if not m.plan.declared and m.estimates]
+    rows = [
+        [
+            capital(wording.metric_label(metric)),
+            point(estimate, metric),
+            interval(estimate, metric),
+            *(
+                point(m.estimates[metric], metric) if metric in m.estimates else ""
+                for m in baselines
+            ),
+        ]
+        for metric, estimate in results.estimates.items()
+    ]
+    header = ["Metric", "Estimate", wording.interval_heading(plan.level)]
+    subject = code(winner or "")
+    if plan.estimated_on == "nested cv":
+        subject = "The whole procedure, selection included,"
+    macro = " Metrics of one class are averaged over the classes." * (len(plan.classes) > 2)
+    return Table(
+        f"{subject} on {wording.scored_rows(plan, next(iter(results.estimates.values())).rows)}.{macro}",
+        [*header, *(capital(model.name.replace("-", " ")) for model in baselines)],
+        rows,
+    )
+
+
+def everyone_table(results: Results) -> Table:
+    """Every model and hypothesis on the first metric that it has."""
+    plan, everyone = results.plan, wording.assessed(results)
+    rows = []
+    for name, estimates in everyone.items():
+        metric = wording.leading_metric(plan, estimates)
+        label = strong(code(name)) if name == results.winner else code(name)
+        label += f" ({wording.metric_label(metric)})" * (metric != plan.metric)
+        estimate = estimates[metric]
+        rows.append(
+            [label, f"{estimate.rows:,}", point(estimate, metric), interval(estimate, metric)]
+        )
+    label = wording.metric_label(plan.metric)
+    header = ["Name", "Rows", capital(label), wording.interval_heading(plan.level)]
+    return Table(f"The {label} of each; {direction(plan.metric)}.", header, rows)
+
+
+def threshold(results: Results) -> str:
+    plan, winner = results.plan, results.models.get(results.winner or "")
+    written = plan.threshold
+    if plan.positive is None or not (winner or written):
+        return ""
+    value = winner.threshold if winner else None
+    if value is None and not (written and written.metric):
+        value = written.value if written else 0.5
+    start = exact(float(f"{value:.3g}")) if value is not None else "a threshold"
+    rule = f"A row is called {code(plan.positive)} when its probability is at least {start}"
+    if written and written.metric:
+        goal = f"{written.metric} of {percent(written.value)}"
+        return f"{rule}, which was chosen on held-out training rows to reach a {goal}."
+    return f"{rule}."
+
+
+def _explanation(results: Results, assessed: bool) -> list[str]:
+    plan = results.plan
+    if not assessed:
+        shut = "The test set is shut in a draft, and nothing here comes from it."
+        return [
+            shut if plan.test else "A draft makes no estimate.",
+            f"Run without {code('--draft')} once the spec is settled.",
+        ] * results.draft
+    meaning = (
+        f"A {wording.interval_heading(plan.level)} is made so that it holds the true value, the one "
+        f"on endless new rows like these, in {percent(plan.level)} of such evaluations."
+    )
+    if not wording.declared(plan):
+        return [meaning]
+    how = {
+        "test": "Each model was refitted, at its selected setting, to all rows outside the test "
+        "set, and only then scored on it.",
+        "cv": "Each row was predicted by a fit that had not seen it.",
+        "nested cv": f"The whole selection was repeated in {plan.protocol.outer_folds} outer folds, "
+        "and each winner was scored on rows that had no part in choosing or fitting it.",
+    }[plan.estimated_on]
+    first = "This is the first plan to be scored on these test rows." * (results.looks == 1)
+    return [how, first if plan.test else "", meaning]
+
+
+def _against_baseline(results: Results) -> str:
+    comparison = results.against_baseline
+    if comparison is None or comparison.difference.value is None:
+        return ""
+    return (
+        f"Its {wording.metric_label(comparison.metric)} minus that of {code(comparison.b)} is "
+        f"{stated(comparison.difference, comparison.metric)}."
+    )
+
+
+def _side_by_side(results: Results, everyone: dict[str, Estimates]) -> list[Block]:
+    plan, metric = results.plan, results.plan.metric
+    rows = [
+        (name, estimates[metric]) for name, estimates in everyone.items() if metric in estimates
+    ]
+    blocks: list[Block] = [everyone_table(results)]
+    if len(rows) > 1:
+        added = {model.name for model in plan.models if not model.declared}
+        values = [estimate.value for _, estimate in rows]
+        ends = [end for _, estimate in rows for end in (estimate.low, estimate.high)]
+        chart = interval_chart(
+            "estimates",
+            f"The {wording.metric_label(metric)} of each, with its interval.",
+            focused(metric_axis(metric), metric, ends, values),
+            rows,
+            muted=[i for i, (name, _) in enumerate(rows) if name in added],
+        )
+        caption = [
+            f"Intervals that overlap can still hide a real difference, which {code('compare')} tests.",
+            "The winner was named before these scores were seen: to switch now would use them up."
+            if len(wording.declared(plan)) > 1 and plan.test
+            else "",
+        ]
+        blocks.append(Figure([chart], caption))
+    if len(plan.metrics) > 1:
+        cells = [
+            [code(name), *(bracketed(own[m], m) if m in own else "" for m in plan.metrics)]
+            for name, own in everyone.items()
+        ]
+        header = ["Name", *(capital(wording.metric_label(m)) for m in plan.metrics)]
+        caption_text = f"Each on every metric, with {wording.interval_heading(plan.level)}s"
+        blocks.append(Table(caption_text, header, cells, folded=True))
+    return blocks
+
+
+def _glossary(results: Results) -> Table:
+    rows = [
+        [capital(METRICS[metric].label), METRICS[metric].meaning, direction(metric).split()[0]]
+        for metric in results.plan.metrics
+    ]
+    return Table("What the metrics mean", ["Metric", "Meaning", "Better"], rows, "lll", True)

@@ -1,0 +1,164 @@
+"""Which differences are real: each with its interval, its test and the reason for that test."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from evalspec.report import wording
+from evalspec.report.charts import Rule
+from evalspec.report.document import Block, Figure, Paragraph, Section, Table
+from evalspec.report.estimate_charts import MOST_INTERVALS, direction, interval_chart, metric_axis
+from evalspec.report.numbers import PERCENT_METRICS, interval, p_clause, p_value, point, stated
+from evalspec.report.text import backticked, capital, code, listing, sentence, shorten, strong
+from evalspec.results.evaluation import Comparison, Results
+from evalspec.vocabulary import COMPARISON_METHODS, METRICS
+
+_MOST_SPELLED_OUT = 3
+
+
+def section(results: Results) -> Section | None:
+    if not results.comparisons:
+        return None
+    blocks: list[Block] = [Paragraph(*in_brief(results))]
+    if aliases := _aliases(results):
+        blocks.append(Paragraph(*aliases))
+    blocks += [_figure(results), table(results), Paragraph(*_tests(results))]
+    return Section("Comparisons", blocks)
+
+
+def in_brief(results: Results) -> list[str]:
+    compared = results.comparisons
+    if len(compared) < _MOST_SPELLED_OUT:
+        sentences = [_verdict(results, comparison) for comparison in compared]
+    else:
+        decided = sum(comparison.better is not None for comparison in compared)
+        rest = "; for the rest there is not enough data to tell" * (decided < len(compared))
+        sentences = [
+            f"Of {len(compared):,} comparisons, {decided:,} show{'s' * (decided == 1)} "
+            f"which is better{rest}."
+            if decided
+            else f"In all {len(compared):,} comparisons there is not enough data to tell which is better."
+        ]
+    best = listing(wording.named(results, name) for name in results.possibly_best)
+    if len(results.possibly_best) == 1:
+        sentences.append(f"All but {best} can be ruled out as best.")
+    elif best:
+        sentences.append(f"{best} cannot be ruled out as best.")
+    return sentences
+
+
+def table(results: Results) -> Table:
+    compared, alpha = results.comparisons, 1 - results.plan.level
+    several = len(compared) > 1
+    rows = [
+        [
+            f"{code(c.a)} − {code(c.b)}",
+            point(c.difference, c.metric),
+            interval(c.difference, c.metric),
+            *([p_value(c.difference.p, alpha)] if several else []),
+            p_value(c.p_adjusted, alpha),
+            strong(code(c.better)) if c.better else "cannot tell",
+        ]
+        for c in compared
+    ]
+    metric = compared[0].metric
+    header = ["Pair", "Difference", wording.interval_heading(results.plan.level), "p"]
+    header += [*["Adjusted p"] * several, "Better"]
+    units = ", in percentage points" * (metric in PERCENT_METRICS)
+    caption = f"Differences in {wording.metric_label(metric)}{units}; {direction(metric)}."
+    return Table(caption, header, rows, "l" + "r" * (len(header) - 2) + "l")
+
+
+def _verdict(results: Results, comparison: Comparison) -> str:
+    difference, metric = comparison.difference, comparison.metric
+    a, b = (wording.named(results, name) for name in (comparison.a, comparison.b))
+    if difference.value is None:
+        why = f": {backticked(difference.undefined)}" if difference.undefined else ""
+        return f"{a} and {b} cannot be compared{why}."
+    p = p_clause(comparison.p_adjusted, 1 - difference.level)
+    adjusted = "adjusted " * (len(results.comparisons) > 1)
+    evidence = (
+        f"the difference in {wording.metric_label(metric)}, {code(comparison.a)} minus "
+        f"{code(comparison.b)}, is {stated(difference, metric)}"
+        + f", {adjusted}{p}"
+        * (comparison.p_adjusted is not None)
+    )
+    if comparison.better is None:
+        return f"There is not enough data to tell whether {a} or {b} is better: {evidence}."
+    better, worse = (a, b) if comparison.better == comparison.a else (b, a)
+    return f"{better} is better than {worse}: {evidence}."
+
+
+def _aliases(results: Results) -> list[str]:
+    names = dict.fromkeys(name for c in results.comparisons for name in (c.a, c.b))
+    meanings = [
+        f"{code(name)} stands for {code(meaning)}"
+        for name in names
+        if (meaning := results.aliases.get(name, name)) != name
+    ]
+    if not meanings:
+        return []
+    redone = "The ranking was redone in each outer fold, where they may stand for others."
+    return [
+        f"By selection score, {listing(meanings, most=20)}.",
+        redone if results.plan.estimated_on == "nested cv" else "",
+    ]
+
+
+def _figure(results: Results) -> Figure:
+    compared, metric = results.comparisons, results.comparisons[0].metric
+    label = f"difference in {wording.metric_label(metric)}"
+    chart = interval_chart(
+        "differences",
+        f"Each {label} with its interval, beside a line at zero.",
+        replace(metric_axis(metric), label=label),
+        [(f"{shorten(c.a, 11)} − {shorten(c.b, 11)}", c.difference) for c in compared],
+        muted=[i for i, c in enumerate(compared) if c.better is None],
+        behind=[Rule(x=0, colour="ink")],
+    )
+    side = "Right" if METRICS[metric].higher_is_better else "Left"
+    caption = [
+        f"{side} of zero, the first of a pair is better.",
+        "A blue dot marks a difference that the data shows, and a grey square one that it leaves open.",
+        f"The first {MOST_INTERVALS} pairs are drawn." if len(compared) > MOST_INTERVALS else "",
+    ]
+    return Figure([chart], caption)
+
+
+def _tests(results: Results) -> list[str]:
+    differences = [comparison.difference for comparison in results.comparisons]
+    named = {compare.method.text for compare in results.spec.comparisons if compare.method}
+    sentences = []
+    for method, paired in dict.fromkeys((d.method, d.paired) for d in differences):
+        why = (
+            "both were scored on the same rows, and pairing them cancels how hard each row is"
+            if paired
+            else "they were scored on separate samples, so their rows cannot be paired"
+        )
+        why = f"the spec names it; {why}" if method in named else why
+        sentences.append(f"The method is {code(method)} ({test_phrase(method)}), because {why}.")
+    sentences += [
+        sentence(f"an interval may cover too seldom: {backticked(weak)}")
+        for weak in dict.fromkeys(d.weak for d in differences if d.weak)
+    ]
+    sentences.append(
+        "A p-value is the chance of so large a difference if neither were better on endless new rows."
+    )
+    if len(differences) > 1:
+        sentences.append(
+            f"Among {len(differences):,} comparisons some would look real by luck, so the verdicts "
+            "follow p-values adjusted by Holm's method; the intervals are not adjusted."
+        )
+    if results.models:
+        compares = "these fitted models" if results.plan.test else "the ways of learning"
+        not_compares = (
+            "other training rows might change it"
+            if results.plan.test
+            else "it is no verdict on one fit"
+        )
+        sentences.append(capital(f"each test compares {compares}, and {not_compares}."))
+    return sentences
+
+
+def test_phrase(method: str) -> str:
+    return COMPARISON_METHODS.get(method, "a t test on the jackknife of the difference")

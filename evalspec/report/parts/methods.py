@@ -1,0 +1,158 @@
+"""A methods paragraph that can be pasted into a paper."""
+
+from __future__ import annotations
+
+from evalspec.expressions import Value
+from evalspec.families import FAMILIES
+from evalspec.plan import ModelPlan, Plan
+from evalspec.report import wording
+from evalspec.report.document import Paragraph, Section
+from evalspec.report.numbers import count, percent
+from evalspec.report.parts.comparisons import test_phrase
+from evalspec.report.sweeps import value_text
+from evalspec.report.text import code, listing
+from evalspec.results.evaluation import Results
+
+_INTERVALS = {
+    "clopper-pearson": "the exact Clopper–Pearson interval",
+    "wald": "the Wald interval",
+    "wilson": "Wilson's score interval",
+    "skew-t": "a t interval widened for skewness (by Hall's transformation) and heavy tails",
+    "t": "Student's t interval",
+    "bootstrap": "the studentised bootstrap",
+    "envelope": "the hull of DeLong's interval on the logit scale and a score interval",
+    "delong": "DeLong's interval",
+    "corrected-t": "a t interval over fold scores, corrected for the overlap of training sets",
+    "square-and-add": "the exact limits of two rates, squared and added",
+    "jackknife": "a t interval on jackknife pseudo-values",
+    "macro": "the classes' own intervals, combined with their correlations",
+}
+_ALLOWANCES = {
+    "cross-validation": "the overlap of training sets in cross-validation",
+    "groups": "dependence within groups",
+    "time": "dependence in time",
+}
+
+
+def section(results: Results) -> Section:
+    sentences = [*_design(results), *_intervals(results), *_tests(results)]
+    seed = f", with seed {results.plan.seed}" if results.plan.models else ""
+    paragraph = Paragraph(*sentences, f"The analysis was run with evalspec{seed}.", role="quote")
+    return Section("Methods", [Paragraph("This paragraph can go into a paper."), paragraph])
+
+
+def described(model: ModelPlan) -> str:
+    """`poly (degree 1 to 20)`: the family and the values tried."""
+    learner = model.learner
+    tried = [
+        f"{name} {_values(list(dict.fromkeys(params[name] for params in learner.grid)))}"
+        for name in model.shown
+    ]
+    return "; ".join(
+        [learner.estimator or learner.family, *tried, *["on log scale"] * learner.log_scale]
+    )
+
+
+def _values(values: list[Value]) -> str:
+    if len(values) <= 4:
+        return listing(map(value_text, values), "or")
+    return f"{value_text(values[0])} to {value_text(values[-1])}, {len(values):,} values"
+
+
+def _design(results: Results) -> list[str]:
+    plan, protocol = results.plan, results.plan.protocol
+    rows = count(results.data.rows_used, "row")
+    hypotheses = listing(map(code, plan.hypotheses))
+    if not wording.declared(plan):
+        on = (
+            f"on {rows}"
+            if results.data.source
+            else "from their counts of errors on separate samples"
+        )
+        return [f"We evaluated {hypotheses}, trained elsewhere, {on}."]
+    models = listing((f"{code(m.name)} ({_model(m)})" for m in wording.declared(plan)), most=20)
+    simulated = " of simulated data" * (results.spec.simulation is not None)
+    winner = results.models.get(results.winner or "")
+    rule = " with the one-standard-error rule" * protocol.one_se
+    on_metric = f" on {wording.metric_spelled(plan.metric)}" if wording.score_metric(plan) else ""
+    return [
+        f"We predicted {code(plan.target or '')} from {count(len(plan.features), 'feature')} in "
+        f"{rows}{simulated}.",
+        _holdout(plan),
+        f"We fitted {models}.",
+        "Any imputation, scaling and encoding of categories was learnt from each fit's own training rows.",
+        f"Of {wording.candidates(plan):,} candidates, {wording.selection_phrase(protocol)}{on_metric}"
+        f"{rule} selected {wording.fitted(winner)}."
+        if winner and wording.candidates(plan) > 1
+        else "",
+        _assessment(results),
+        f"We scored {hypotheses}, trained elsewhere, as well." if hypotheses else "",
+    ]
+
+
+def _model(model: ModelPlan) -> str:
+    family, _, tried = described(model).partition("; ")
+    meaning = code(family) if model.learner.estimator else FAMILIES[family].meaning.split(";")[0]
+    return (
+        f"{meaning}; {code(tried)}"
+        if model.learner.estimator and tried
+        else "; ".join(filter(None, [meaning, tried]))
+    )
+
+
+def _holdout(plan: Plan) -> str:
+    protocol = plan.protocol
+    together = "identical rows" if protocol.copies_together else ""
+    together = f"rows with the same {code(protocol.group)}" if protocol.group else together
+    if not plan.test:
+        return f"All splits kept {together} together." if together else ""
+    how = "a stratified random" if protocol.stratified else "a random"
+    how = "the latest" if protocol.order else how
+    how = "a given" if protocol.split == "given" else how
+    validation = f" and {plan.validation:,} for validation" if plan.validation else ""
+    keeping = f", keeping {together} together" if together else ""
+    return f"We held out {how} {count(plan.test, 'row')} as a test set{validation}{keeping}."
+
+
+def _assessment(results: Results) -> str:
+    plan = results.plan
+    if results.draft:
+        return "This is a draft, so nothing was assessed."
+    if plan.estimated_on == "nested cv":
+        return (
+            "Performance was estimated by nested cross-validation, with the whole selection "
+            f"repeated in each of {plan.protocol.outer_folds} outer folds."
+        )
+    if plan.estimated_on == "cv":
+        return "Performance was estimated from cross-validated predictions."
+    again = f"; {results.looks:,} plans in all have been scored on it" if results.looks > 1 else ""
+    return f"Each model was then fitted to all other rows and scored once on the test set{again}."
+
+
+def _intervals(results: Results) -> list[str]:
+    by_method: dict[str, dict[str, None]] = {}
+    allowed: dict[str, None] = {}
+    for estimates in (results.estimates, *wording.assessed(results).values()):
+        for metric, estimate in estimates.items():
+            if estimate.low is not None:
+                by_method.setdefault(estimate.method, {})[wording.metric_label(metric)] = None
+                allowed |= dict.fromkeys(estimate.allows_for)
+    level = percent(results.plan.level)
+    sentences = [
+        f"For {listing(labels)}, {level} confidence intervals come from {_INTERVALS.get(method, code(method))}."
+        for method, labels in by_method.items()
+    ]
+    if allowed:
+        sentences.append(f"They allow for {listing(_ALLOWANCES[what] for what in allowed)}.")
+    return sentences
+
+
+def _tests(results: Results) -> list[str]:
+    compared = results.comparisons
+    if not compared:
+        return []
+    tests = listing(dict.fromkeys(test_phrase(c.difference.method) for c in compared))
+    holm = f", with Holm's adjustment over {len(compared):,} comparisons" * (len(compared) > 1)
+    return [
+        f"Differences in {wording.metric_label(compared[0].metric)} were tested by {tests}{holm}."
+    ]

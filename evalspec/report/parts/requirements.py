@@ -1,0 +1,116 @@
+"""Each requirement's outcome, and the interval on which it was judged."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from evalspec.report import wording
+from evalspec.report.document import Block, Items, Paragraph, Section, Table
+from evalspec.report.numbers import PERCENT_METRICS, count, exact, number, rounding, stated
+from evalspec.report.text import backticked, code, listing, strong
+from evalspec.results.evaluation import Evidence, Results, Verdict
+from evalspec.stats.estimates import Difference
+
+_OUTCOMES = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
+
+
+def section(results: Results) -> Section | None:
+    if not results.requirements:
+        return None
+    blocks: list[Block] = [items(results)]
+    blocks += [
+        _subgroups(results, verdict)
+        for verdict in results.requirements
+        if any(evidence.subgroup is not None for evidence in verdict.evidence)
+    ]
+    rules = Paragraph(
+        f"A {code('require')} passes when the whole interval supports its claim, fails when all of "
+        "it contradicts the claim, and is otherwise undecided.",
+        f"A {code('forbid')} fails only when its claim is shown or its finding is made.",
+    )
+    return Section("Requirements", [*blocks, rules])
+
+
+def in_brief(results: Results) -> str:
+    verdicts = results.requirements
+    outcomes = Counter(verdict.outcome for verdict in verdicts)
+    if len(verdicts) == 1:
+        outcome = _OUTCOMES[verdicts[0].outcome].lower().replace("undecided", "is undecided")
+        return f"The requirement {code(verdicts[0].text)} {strong(outcome)}."
+    tally = [
+        f"{outcomes[key]:,} {word.lower()}" for key, word in _OUTCOMES.items() if key in outcomes
+    ]
+    return f"Of {len(verdicts):,} requirements: {strong(listing(tally))}." if verdicts else ""
+
+
+def items(results: Results) -> Items:
+    return Items(
+        [
+            Paragraph(f"{strong(_OUTCOMES[v.outcome])}: {code(v.text)}.", *_reasons(results, v))
+            for v in results.requirements
+        ]
+    )
+
+
+def _reasons(results: Results, verdict: Verdict) -> list[str]:
+    if not verdict.evidence:
+        waits = results.draft and verdict.outcome == "undecided"
+        return ["A draft does not judge it."] if waits else []
+    evidence = verdict.evidence[0]
+    if evidence.subgroup is None:
+        return [_reason(evidence), _rows_needed(evidence)]
+    sentences = []
+    for outcome, verb in (("fail", "fails"), ("undecided", "is undecided")):
+        if groups := [code(e.subgroup or "") for e in verdict.evidence if e.outcome == outcome]:
+            sentences.append(f"It {verb} for {listing(groups)}.")
+    return sentences or [f"It holds in all {count(len(verdict.evidence), 'subgroup')}."]
+
+
+def _reason(evidence: Evidence) -> str:
+    estimate, metric = evidence.estimate, evidence.metric
+    subject = f"The {wording.metric_label(metric)} of {code(evidence.subject)}"
+    value = stated(estimate, metric, evidence.bound)
+    if estimate.low is None or estimate.high is None:
+        return f"{subject} is {value}{f': {backticked(estimate.undefined)}' if estimate.undefined else ''}."
+    side = "includes"
+    if not estimate.low <= evidence.bound <= estimate.high:
+        side = "lies above" if estimate.low > evidence.bound else "lies below"
+    in_percent = metric in PERCENT_METRICS
+    bound = exact(evidence.bound * (100 if in_percent else 1)).replace("-", "−")
+    bound += "%" * (in_percent and not isinstance(estimate, Difference))
+    return f"{subject} is {value}, and that interval {side} {bound}."
+
+
+def _rows_needed(evidence: Evidence) -> str:
+    if evidence.rows_needed is None:
+        return ""
+    return (
+        f"If the estimate held, about {_about(evidence.rows_needed)} scored rows would decide it, "
+        f"where there are now {evidence.estimate.rows:,}."
+    )
+
+
+def _about(rows: int) -> str:
+    """Two digits, rounded up so that it is never fewer than are needed."""
+    unit = 10 ** max(len(str(rows)) - 2, 0)
+    return number(-(-rows // unit) * unit)
+
+
+def _subgroups(results: Results, verdict: Verdict) -> Table:
+    rows = []
+    for evidence in verdict.evidence:
+        estimate = evidence.estimate
+        rounded = rounding(estimate, evidence.metric, evidence.bound)
+        rows.append(
+            [
+                code(evidence.subgroup or ""),
+                _OUTCOMES[evidence.outcome].lower(),
+                f"{estimate.rows:,}",
+                rounded(estimate.value),
+                rounded.between(estimate.low, estimate.high),
+                "" if evidence.rows_needed is None else _about(evidence.rows_needed),
+            ]
+        )
+    level = wording.interval_heading(results.plan.level)
+    header = ["Subgroup", "Outcome", "Rows", "Estimate", level, "Rows to decide"]
+    return Table(f"{code(verdict.text)}, subgroup by subgroup.", header, rows, "ll")

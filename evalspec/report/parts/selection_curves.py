@@ -1,0 +1,155 @@
+"""Training and held-out error against complexity, and the falling loss of gradient descent."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from evalspec.report import wording
+from evalspec.report.charts import (
+    HELD_OUT,
+    TRAINING,
+    TRUTH,
+    Axis,
+    Band,
+    Bundle,
+    Chart,
+    Line,
+    Mark,
+    Points,
+    Rule,
+    Size,
+    ceiling,
+    chart_name,
+    floats,
+)
+from evalspec.report.document import Block, Figure, Table
+from evalspec.report.estimate_charts import focused, metric_axis
+from evalspec.report.numbers import column, count, number
+from evalspec.report.parts import candidates
+from evalspec.report.sweeps import Sweep, sweep
+from evalspec.report.text import code, listing
+from evalspec.results.evaluation import ModelResult, Results
+
+_MOST_CURVES = 13
+_MOST_OTHER_LINES = 30
+_OFF_THE_CHART = "Arrowheads mark scores beyond the edge of the chart."
+
+
+def blocks(results: Results) -> list[Block]:
+    """The first curve large, which is the winner's if it has one, and the others small."""
+    models = sorted(results.models.values(), key=lambda model: model.name != results.winner)
+    swept = [(m, line) for m in models[:_MOST_CURVES] if (line := sweep(m.plan, m.selected))]
+    found: list[Block] = []
+    if swept:
+        model, line = swept[0]
+        charts = _charts(results, model, line, "full")
+        caption = [*_takeaway(results, model, line), *_key(results, charts, [line])]
+        found.append(Figure(charts, caption, candidates.table(results.plan, model)))
+    if others := swept[1:]:
+        charts = [_charts(results, model, line, "half")[0] for model, line in others]
+        settings = listing((wording.fitted(model) for model, _ in others), most=_MOST_CURVES)
+        caption = [f"The rest did best as {settings}.", *_key(results, charts, [])]
+        found.append(Figure(charts, caption))
+    first = swept[0][0] if swept else None
+    return found + [
+        replace(candidates.table(results.plan, model), folded=True)
+        for model in models
+        if model.plan.swept and model is not first
+    ]
+
+
+def descents(results: Results) -> list[Block]:
+    return [_descent(m) for m in results.models.values() if len(m.losses) > 1][:_MOST_CURVES]
+
+
+def _charts(results: Results, model: ModelResult, line: Sweep, size: Size) -> list[Chart]:
+    """One chart; or two where a criterion selects, since it is not in the metric's units."""
+    plan, label = results.plan, wording.metric_label(results.plan.metric)
+    along = [model.candidates[i] for i in line.candidates]
+    scores, training = [c.score for c in along], [c.train for c in along]
+    in_units = bool(wording.score_metric(plan))
+    selecting = _selecting(model, line, "held out" if in_units else wording.score_label(plan))
+    fitting: list[Mark] = [Line(line.x, training, "dashed", "s", label="training", colour=TRAINING)]
+    true = [c.extras.get("true") for c in along if "true" in c.extras]
+    if len(true) == len(along):
+        fitting.append(Line(line.x, true, "dashdot", "^", label="true", colour=TRUTH))
+    if results.noise is not None:
+        fitting.append(Rule(y=results.noise, label="noise floor"))
+
+    def chart(kind: str, what: str, y: Axis, marks: list[Mark], size: Size) -> Chart:
+        alt = f"The {what} of {model.name} against {line.parameter}."
+        title = model.name if size == "half" and len(wording.declared(plan)) > 1 else ""
+        return Chart(chart_name(kind, model.name), alt, line.axis, y, marks, title, size)
+
+    kept = [None if model.selected is None else model.candidates[model.selected].score]
+    if in_units:
+        y = focused(metric_axis(plan.metric), plan.metric, [*scores, *true], [*kept, *training])
+        marks = [*selecting[:-1], *fitting, selecting[-1]]
+        return [chart("selection", f"training and held-out {label}", y, marks, size)]
+    criterion = wording.score_label(plan)
+    y = Axis(criterion, high=ceiling(scores, kept))
+    of_metric = focused(metric_axis(plan.metric), plan.metric, [*training, *true], training)
+    return [
+        chart("selection", criterion, y, selecting, "half"),
+        chart("training", f"training {label}", of_metric, fitting, "half"),
+    ]
+
+
+def _selecting(model: ModelResult, line: Sweep, label: str) -> list[Mark]:
+    """The selection score with what lies behind it and, last, a ring on the selected candidate."""
+    scores = floats([model.candidates[i].score for i in line.candidates])
+    errors = floats([model.candidates[i].se for i in line.candidates])
+    marks: list[Mark] = [Band(line.x, scores - errors, scores + errors, colour=HELD_OUT)]
+    if others := list(line.others.values()):
+        stride = 1 + (len(others) - 1) // _MOST_OTHER_LINES
+        lines = [[model.candidates[i].score for i in other] for other in others[::stride]]
+        marks.append(Bundle(line.x, lines, colour="grey"))
+    marks.append(Line(line.x, scores, marker="o", label=label, colour=HELD_OUT))
+    at = [i for i, candidate in enumerate(line.candidates) if candidate == model.selected]
+    ring = Points([line.x[i] for i in at], scores[at], ring=True, label="selected", colour="ink")
+    return [*marks, ring]
+
+
+def _takeaway(results: Results, model: ModelResult, line: Sweep) -> list[str]:
+    if model.selected is None:
+        return [f"No candidate of {code(model.name)} could be selected."]
+    plan, chosen = results.plan, model.candidates[model.selected]
+    score = candidates.score_rounding(plan, model.candidates)(chosen.score)
+    return [
+        f"The {wording.score_label(plan)} selects {wording.fitted(model)}, where it is {score}.",
+        f"The coloured lines hold {code(line.held)}, and grey lines are other settings."
+        if line.held
+        else "",
+    ]
+
+
+def _key(results: Results, charts: list[Chart], lines: list[Sweep]) -> list[str]:
+    banded = lines and any(c.se for model in results.models.values() for c in model.candidates)
+    noise = column([results.noise], results.plan.metric)(results.noise)
+    return [
+        "The band is one standard error either side." if banded else "",
+        f"No model can be expected to beat the noise floor of {noise}."
+        if lines and results.noise is not None
+        else "",
+        _OFF_THE_CHART if any(c.y.high is not None or c.y.low is not None for c in charts) else "",
+    ]
+
+
+def _descent(model: ModelResult) -> Figure:
+    losses, steps = model.losses, len(model.losses) - 1
+    alt = f"The training loss of {model.name} at each step of gradient descent."
+    log = min(losses) > 0 and max(losses) > 100 * min(losses)
+    marks = [Line(range(steps + 1), losses, colour=TRAINING)]
+    x, y = Axis("step", whole=True), Axis("training loss", log=log)
+    moves = "lowers" if losses[-1] < losses[0] else "takes"
+    caption = (
+        f"In {count(steps, 'step')}, gradient descent {moves} the training loss of "
+        f"{code(model.name)} from {number(losses[0])} to {number(losses[-1])}."
+    )
+    marked = sorted(
+        {0, steps, *(s for p in range(7) for m in (1, 2, 5) if (s := m * 10**p) < steps)}
+    )
+    table = Table(
+        "The loss by step", ["Step", "Loss"], [[f"{s:,}", number(losses[s], 4)] for s in marked]
+    )
+    return Figure([Chart(chart_name("descent", model.name), alt, x, y, marks)], [caption], table)
