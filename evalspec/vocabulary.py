@@ -71,7 +71,7 @@ INTERVAL_METHODS = {
 }
 
 COMPARISON_METHODS = {
-    "square-and-add": "exact limits of two rates on separate samples, combined",
+    "square-and-add": "the limits of the two estimates, squared and added",
     "wald": "the textbook interval for a difference of rates",
     "newcombe": "Wilson's limits of two rates on separate samples, combined",
     "mcnemar": "the corrected McNemar test with Tango's interval, for rates on the same rows",

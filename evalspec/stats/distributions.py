@@ -46,7 +46,7 @@ def boundary(holds: Callable[[float], bool], inside: float, outside: float) -> f
 
 def smallest_alpha(rejects: Callable[[float], bool]) -> float:
     """The p-value of a test that is given by what it rejects at each level."""
-    nearly_zero = 1e-9
+    nearly_zero = 1e-3
     if not rejects(tails(nearly_zero)):
         return 1.0
     return tails(boundary(lambda z: rejects(tails(z)), nearly_zero, _LARGEST_Z))

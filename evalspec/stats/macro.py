@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evalspec.arrays import Flags, Floats, Integers
+from evalspec.arrays import Floats, Integers
 from evalspec.stats import weakness
 from evalspec.stats.binomial import clopper_pearson
+from evalspec.stats.dependence import class_allowance, class_weights
 from evalspec.stats.estimates import Ends, Interval
-from evalspec.stats.jackknife import Allowance, allowance, class_weights, standard_error
 from evalspec.stats.predictions import Sampling
 
 # How much a true positive, false negative, false positive and true negative add to each ratio's
@@ -44,16 +44,16 @@ def ratios(metric: str, table: Floats) -> Floats:
     return (table @ above) / (table @ below)
 
 
-def _terms(metric: str, table: Floats) -> tuple[Floats, Flags]:
-    """Each class's term of the average, and whether it has one.
+def _terms(metric: str, table: Floats) -> tuple[Floats, Floats]:
+    """Each class's term of the average, and 1 if it has one.
 
     A class that occurs but is never predicted has precision 0: leaving it out would reward that.
     """
     values = ratios(metric, table)
     known = ~np.isnan(values)
-    occurs = table[..., :_TN].any(axis=-1)
+    occurs = table[..., :_TN].sum(axis=-1) != 0
     counted = occurs if metric == "precision" else occurs & known
-    return np.where(counted & known, values, 0), counted
+    return np.where(counted & known, values, 0), counted.astype(float)
 
 
 def average(metric: str, table: Floats) -> Floats:
@@ -112,7 +112,7 @@ class Macro:
     def _trials(self) -> tuple[Floats, Floats]:
         """The hits and trials of each class that counts; for F1, TP among TP + FP + FN."""
         table = self.confusion.table
-        counts = table[_terms(self.metric, table)[1]] / self.confusion.repeats
+        counts = table[_terms(self.metric, table)[1] > 0] / self.confusion.repeats
         above, below = _RATIOS[self.metric] > 0
         return counts @ above, counts @ below
 
@@ -144,20 +144,15 @@ class Macro:
         untouched = _terms(self.metric, table - kinds[:, None, None] * negative)
         really = _terms(self.metric, table[label] - removed)
         total, count = (
-            assumed.sum(axis=1)[kind] + np.bincount(unit, 1.0 * real - assumed[kind[unit], label])
+            assumed.sum(axis=1)[kind] + np.bincount(unit, real - assumed[kind[unit], label])
             for assumed, real in zip(untouched, really)
         )
         return self.value - total / count
 
     def interval(self, sampling: Sampling, method: str | None = None, seed: int = 0) -> Interval:
         """The classes' exact arms, added up by their correlations."""
-        allowed = Allowance(sampling.overlap)
-        weak = None
-        if sampling.units is not None:
-            by_row = self.changes(None)
-            unit_se = standard_error(self.changes(sampling.units))
-            allowed = allowance(sampling, unit_se, standard_error(by_row), self.weights)
-            weak = weakness.of_series(by_row, sampling)
+        allowed = class_allowance(sampling, self.changes, self.confusion.target)
+        weak = allowed.weak
         values, counted = _terms(self.metric, self.confusion.table)
         if self.metric != "balanced-accuracy" or self.confusion.classes > 2:
             weak = weakness.of_classes(np.bincount(self.confusion.target)) or weak
@@ -168,7 +163,7 @@ class Macro:
                 [clopper_pearson(x / divisor, n / divisor, alpha) for x, n in zip(*self._trials)]
             )
             arms = np.zeros((2, len(values)))
-            arms[:, counted] = (2 * limits / (1 + limits) if self.metric == "f1" else limits).T
+            arms[:, counted > 0] = (2 * limits / (1 + limits) if self.metric == "f1" else limits).T
             below, above = (self._added(arm) / len(limits) for arm in np.abs(arms - values))
             return self.value - below, self.value + above
 

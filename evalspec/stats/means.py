@@ -10,8 +10,9 @@ import numpy as np
 
 from evalspec.arrays import Floats, Integers
 from evalspec.stats import weakness
+from evalspec.stats.dependence import effective_units
 from evalspec.stats.estimates import Ends, Interval, Undefined
-from evalspec.stats.jackknife import ROUNDING, effective_units, largest, mean_changes, totals
+from evalspec.stats.jackknife import ROUNDING, largest, mean_changes, totals
 from evalspec.stats.pivots import Bootstrap, Student, pivot
 from evalspec.stats.predictions import Sampling
 
@@ -34,7 +35,7 @@ def mean_pivot(
 @dataclass(frozen=True, eq=False)
 class Mean:
     values: Floats  # one a row, averaged over repeats
-    what: str = "loss"
+    what: str  # the name of a row's value in messages
     root: bool = False
 
     @cached_property
@@ -76,6 +77,10 @@ class RSquared:
     values: Floats  # squared residuals, averaged over repeats
     centred: Floats  # the target
 
+    @property
+    def weights(self) -> Floats:
+        return np.ones(len(self.values))
+
     @cached_property
     def unexplained(self) -> float:
         return float(self.values.mean())
@@ -103,4 +108,4 @@ class RSquared:
             low, high = np.exp(spread.ends(0, alpha))
             return 1 - self.unexplained * high, 1 - self.unexplained * low * (n - 1) / n
 
-        return Interval(name, ends, weakness.of_mean(self.values, "loss", sampling, name))
+        return Interval(name, ends, weakness.of_mean(self.values, "error", sampling, name))

@@ -7,9 +7,10 @@ from math import isfinite, nan
 import numpy as np
 
 from evalspec.arrays import Flags, Floats, Integers
-from evalspec.stats.areas import Area, Auc, AveragePrecision
+from evalspec.stats.areas import Area
+from evalspec.stats.class_areas import Auc, AveragePrecision
 from evalspec.stats.estimates import Undefined
-from evalspec.stats.jackknife import largest
+from evalspec.stats.jackknife import largest, mean_of
 from evalspec.stats.macro import Confusion, Macro
 from evalspec.stats.means import Mean, RSquared
 from evalspec.stats.predictions import Counts, Predictions
@@ -92,11 +93,7 @@ def _of_grades(metric: str, grades: Floats) -> Rate | Mean:
         return Rate.of(grades == (metric != "error"))
     if metric != "grade":
         raise Undefined("grades give only their mean")
-    return Mean(_over_repeats(grades), "grade")
-
-
-def _over_repeats(values: Floats) -> Floats:
-    return values[0] if len(values) == 1 else values.mean(axis=0)
+    return Mean(mean_of(grades), "grade")
 
 
 def _of_losses(metric: str, said: Predictions) -> Mean | RSquared:
@@ -107,14 +104,14 @@ def _of_losses(metric: str, said: Predictions) -> Mean | RSquared:
     if metric != "r2":
         losses = row_losses(metric, said.target, outputs)
         assert losses is not None
-        return Mean(_over_repeats(losses), root=metric == "rmse")
+        return Mean(mean_of(losses), "error" if needs == "number" else "loss", metric == "rmse")
     if said.target.min() == said.target.max():
         raise Undefined("the target is the same in every scored row")
     centred = said.target - said.target.mean()
     centred -= centred.mean()  # the first mean is rounded at the size of the target's offset
     size = largest(centred)
     spread = size * np.sqrt(np.mean((centred / size) ** 2))
-    return RSquared(_over_repeats(((outputs - said.target) / spread) ** 2), centred / spread)
+    return RSquared(mean_of(((outputs - said.target) / spread) ** 2), centred / spread)
 
 
 def _called(said: Predictions) -> Integers:
@@ -144,7 +141,7 @@ def _of_classes(metric: str, said: Predictions) -> Rate | Macro:
         return Rate.of(~right if metric == "error" else right)
     if said.classes != 2 or metric == "balanced-accuracy":
         return Macro(metric, _confusion(said))
-    actual, called = said.target == 1, _called(said) == 1
+    actual, called = np.asarray(said.target) == 1, _called(said) == 1
     if metric == "specificity":
         rate = Rate.of(~(actual | called), ~actual)
     else:

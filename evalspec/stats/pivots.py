@@ -11,7 +11,7 @@ from evalspec.arrays import Floats, blocks
 from evalspec.randomness import generator
 from evalspec.stats.distributions import quantile, tails
 from evalspec.stats.estimates import Ends, Undefined
-from evalspec.stats.jackknife import standard_error
+from evalspec.stats.jackknife import standard_error, totals
 from evalspec.stats.predictions import Sampling
 
 RESAMPLES = 4000
@@ -96,7 +96,7 @@ def _resampled(centred: Floats, seed: int) -> Floats:
     random = generator(seed, "bootstrap interval")
     if len(centred) > _RESAMPLED_UNITS:
         # Sums over random batches are independent too, and keep the skew of the mean.
-        centred = np.bincount(random.permutation(len(centred)) % _RESAMPLED_UNITS, centred)
+        centred = totals(centred, random.permutation(len(centred)) % _RESAMPLED_UNITS)
     n = len(centred)
     statistics = np.empty(RESAMPLES)
     for block in blocks(RESAMPLES, n):

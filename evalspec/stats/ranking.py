@@ -8,7 +8,7 @@ import numpy as np
 
 from evalspec.arrays import Flags, Floats, Integers
 
-_LARGE_UNIT = 1 / 20
+_LARGE_UNIT = 1 / 20  # of the rows or of the positives, so at most 40 units are large
 
 
 class Ranking:
@@ -27,9 +27,11 @@ class Ranking:
         self.positives = int(np.count_nonzero(positive))
         self.negatives = len(positive) - self.positives
 
-    @property
-    def mixed(self) -> bool:
-        return self.positives > 0 and self.negatives > 0
+    def agrees_with(self, other: Ranking) -> bool:
+        """Whether both put the rows in one order, with the same ties."""
+        return np.array_equal(self.called, other.called) and np.array_equal(
+            other.score[self.order], other.score[other.order]
+        )
 
     @property
     def thresholds(self) -> Floats:
@@ -48,11 +50,16 @@ class Ranking:
         false = self.called - self.true
         return self.negatives - false + _steps(false) / 2
 
-    def placements(self) -> Floats:
-        """For each row, the share of the other class that it is ranked rightly against."""
+    def placements(self, centre: float) -> Floats:
+        """The share of the other class that each row is ranked rightly against.
+
+        It is given less `centre`, and over the size of the row's own class.
+        """
         positives_above = self.true - self.gained / 2
+        pairs = self.positives * self.negatives
         return self._by_row(
-            self._negatives_below / self.negatives, positives_above / self.positives
+            (self._negatives_below - centre * self.negatives) / pairs,
+            (positives_above - centre * self.positives) / pairs,
         )
 
     def precision_changes(self, units: Integers | None) -> Floats:
@@ -68,7 +75,7 @@ class Ranking:
         ordered, last = units[self.order], self.called.astype(np.intp) - 1
         for unit in np.flatnonzero(large & (sizes > 1)):
             kept = ordered != unit
-            true = np.cumsum(kept & self.sorted_positive, dtype=float)[last]
+            true: Floats = np.cumsum(kept & self.sorted_positive, dtype=float)[last]
             precision = true / np.maximum(np.cumsum(kept)[last], 1)
             changes[unit] = self.average_precision - _steps(true) @ precision / true[-1]
         return changes

@@ -10,10 +10,16 @@ import numpy as np
 
 from evalspec.arrays import Flags, Floats, Integers
 from evalspec.stats import binomial, mcnemar, weakness
+from evalspec.stats.dependence import Allowance, allowance
 from evalspec.stats.distributions import smallest_alpha
 from evalspec.stats.estimates import Ends, Interval
-from evalspec.stats.jackknife import Allowance, allowance, standard_error, totals
+from evalspec.stats.jackknife import standard_error, totals
 from evalspec.stats.predictions import Sampling
+
+
+def _count(flags: Flags) -> float:
+    """How many rows are flagged, on average over repeats."""
+    return int(np.count_nonzero(flags)) / len(flags)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +35,7 @@ class Rate:
     @classmethod
     def of(cls, hit: Flags, tried: Flags | None = None, as_f1: bool = False) -> Rate:
         tried = np.ones_like(hit) if tried is None else np.broadcast_to(tried, hit.shape)
-        hits, trials = (int(np.count_nonzero(flags)) / len(hit) for flags in (hit, tried))
-        return cls(hits, trials, hit, tried, as_f1)
+        return cls(_count(hit), _count(tried), hit, tried, as_f1)
 
     @property
     def value(self) -> float:
@@ -44,12 +49,12 @@ class Rate:
     @cached_property
     def row_hits(self) -> Floats:
         assert self.hit is not None
-        return self.hit.mean(axis=0)
+        return self.hit.sum(axis=0, dtype=float) / len(self.hit)
 
     @cached_property
     def weights(self) -> Floats:
         assert self.tried is not None
-        return self.tried.mean(axis=0)
+        return self.tried.sum(axis=0, dtype=float) / len(self.tried)
 
     def changes(self, units: Integers | None) -> Floats:
         hits = self.hits - totals(self.row_hits, units)
@@ -58,23 +63,18 @@ class Rate:
 
     def interval(self, sampling: Sampling, method: str | None = None, seed: int = 0) -> Interval:
         name = method if method in binomial.LIMITS and not self.as_f1 else "clopper-pearson"
-        allowed, weak = Allowance(sampling.overlap), None
         if self.hit is None:
             allowed = Allowance()
-        elif sampling.units is not None:
-            rate = self.hits / self.trials
-            deviations = self.row_hits - rate * self.weights
-            allowed = self._allowance(sampling, deviations, rate * (1 - rate))
-            weak = weakness.of_series(deviations, sampling)
-        if name == "wald":
-            weak = (
-                weakness.of_wald(self.hits / allowed.effect, self.trials / allowed.effect) or weak
-            )
+        elif sampling.units is None:
+            allowed = Allowance(sampling.overlap)
+        else:
+            allowed = self._allowance(sampling, self.row_hits, self.hits)
+        weak = allowed.weak
+        if name == "wald" and not weak:
+            weak = weakness.of_wald(self.hits / allowed.effect, self.trials / allowed.effect)
 
         def ends(alpha: float) -> Ends:
             divisor = allowed.divisor(alpha)
-            if not self.trials / divisor > 0:
-                return 0.0, 1.0
             low, high = binomial.LIMITS[name](self.hits / divisor, self.trials / divisor, alpha)
             return self._shown(low), self._shown(high)
 
@@ -83,9 +83,7 @@ class Rate:
     def against(self, other: Rate, sampling: Sampling, exact: bool) -> Interval:
         """McNemar's comparison with another rate on the same trials."""
         assert self.hit is not None and other.hit is not None
-        b = int(np.count_nonzero(self.hit & ~other.hit)) / len(self.hit & other.hit)
-        c = int(np.count_nonzero(other.hit & ~self.hit)) / len(self.hit & other.hit)
-        n = self.trials
+        b, c = _count(self.hit & ~other.hit), _count(other.hit & ~self.hit)
         test = mcnemar.exact_p if exact else mcnemar.corrected_p
         limits = mcnemar.melded if exact else mcnemar.tango
 
@@ -94,23 +92,24 @@ class Rate:
 
         def ends(alpha: float) -> Ends:
             divisor = allowed.divisor(alpha)
-            return limits(b / divisor, c / divisor, n / divisor, alpha)
+            return limits(b / divisor, c / divisor, self.trials / divisor, alpha)
 
         if sampling.units is None:
-            allowed, weak, p = Allowance(sampling.overlap), None, p_at(sampling.overlap)
+            allowed, p = Allowance(sampling.overlap), p_at(sampling.overlap)
         else:
-            lead = (b - c) / n
-            deviations = self.row_hits - other.row_hits - lead * self.weights
-            allowed = self._allowance(sampling, deviations, (b + c) / n - lead * lead)
-            weak = weakness.of_series(deviations, sampling)
+            allowed = self._allowance(sampling, self.row_hits - other.row_hits, b + c)
             p = smallest_alpha(lambda alpha: p_at(allowed.divisor(alpha)) < alpha)
-        return Interval("mcnemar-exact" if exact else "mcnemar", ends, weak, p)
+        return Interval("mcnemar-exact" if exact else "mcnemar", ends, allowed.weak, p)
 
-    def _allowance(self, sampling: Sampling, deviations: Floats, variance: float) -> Allowance:
+    def _allowance(self, sampling: Sampling, outcomes: Floats, not_zero: float) -> Allowance:
+        """For the mean over the trials of outcomes that are each -1, 0 or 1."""
+        mean = float(outcomes.sum()) / self.trials
+        deviations = outcomes - mean * self.weights
         sizes = totals(self.weights, sampling.units)
         changes = (totals(deviations, sampling.units) / (self.trials - sizes))[sizes > 0]
-        row_se = sqrt(max(variance, 0) / (self.trials - 1)) if self.trials > 1 else 0.0
-        return allowance(sampling, standard_error(changes), row_se, self.weights)
+        variance = max(not_zero / self.trials - mean * mean, 0)
+        row_se = sqrt(variance / (self.trials - 1)) if self.trials > 1 else 0.0
+        return allowance(sampling, standard_error(changes), row_se, self.weights, deviations)
 
     def _shown(self, rate: float) -> float:
         return 2 * rate / (1 + rate) if self.as_f1 else rate

@@ -94,7 +94,7 @@ def tally(
 def _class_tally(target: Integers, called: Integers, classes: int) -> Floats:
     """For each class in turn, its true and false positives and negatives."""
     candidates = len(called)
-    failed = (called < 0).any(axis=1)
+    failed = called.min(axis=1, initial=0) < 0
     called[failed] = 0
     codes = (called + classes * np.arange(candidates)[:, None]) * 2 + (called == target)
     counts = np.bincount(codes.ravel(), minlength=2 * classes * candidates)

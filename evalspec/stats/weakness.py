@@ -17,30 +17,40 @@ POOLED_FOLDS = (
     "which tends to understate the AUC"
 )
 _FEW_ROWS = 15
-_FEW_OF_A_CLASS = 10
+_FEW_GROUPS = 10
+_SMALL_SAMPLE = 50
+_FEW_OF_A_CLASS = 8
 _FALSE_ALARMS = 0.002
 
 
 def of_mean(values: Floats, what: str, sampling: Sampling, method: str) -> str | None:
+    """`what` is the "error" of a number, the "loss" of a probability, a "grade" or "difference"."""
     n = len(values)
+    one_sided = what in ("error", "loss")
     if n < _FEW_ROWS:
-        return f"{n} rows are too few to show how skewed the rows' {what} is"
-    if _is_dominated(values, what):
+        return f"{n} rows are too few to show how large a row's {what} can be"
+    if one_sided and sampling.units is not None and sampling.times is None:
+        sizes = np.bincount(sampling.units)
+        if n * n < _FEW_GROUPS * (sizes @ sizes):
+            return f"the groups are too few or too uneven to show how large a group's {what} can be"
+    # A confident mistake stands out among a good classifier's losses, and the interval holds.
+    can_run_away = what == "error" or (not one_sided and n <= _SMALL_SAMPLE)
+    if can_run_away and _is_dominated(values, one_sided):
         return f"one row's {what} accounts for most of the spread, so larger ones may be unseen"
-    if method != "skew-t" and what == "loss" and n < 100:
-        return f"losses are skewed, and `{method}` allows too little for that on {n} rows"
+    if one_sided and method == "t" and n < 2 * _SMALL_SAMPLE:
+        return f"losses are skewed, which `t` does not allow for on {n} rows"
     return of_series(values, sampling)
 
 
-def _is_dominated(values: Floats, what: str) -> bool:
-    """Whether one row has over half the variance, and more than normal errors would give it."""
+def _is_dominated(values: Floats, one_sided: bool) -> bool:
+    """Whether one row has most of the variance, and more than normal errors would give it."""
+    n = len(values)
     centred = values - values.mean()
     centred /= largest(centred)
-    if not centred @ centred < 2:
+    if not 1 / (centred @ centred) > (0.5 if n <= _SMALL_SAMPLE else 0.75):
         return False
-    sizes = values if what == "loss" else np.abs(values - np.median(values))
+    sizes = values if one_sided else np.abs(values - np.median(values))
     share = float(sizes.max() / sizes.sum())
-    n = len(values)
     return bool(n * special().betainc((n - 1) / 2, 0.5, 1 - share) < _FALSE_ALARMS)
 
 
@@ -51,7 +61,7 @@ def of_series(values: Floats, sampling: Sampling) -> str | None:
     block = time_blocks(sampling.times, 4 * TIME_BLOCKS)
     centred = values - values.mean()
     sums = np.bincount(block, centred / largest(centred))[np.bincount(block) > 0]
-    if sums[1:] @ sums[:-1] > 2.5 / sqrt(len(sums)) * (sums @ sums):
+    if sums[1:] @ sums[:-1] > 2.8 / sqrt(len(sums)) * (sums @ sums):
         return "errors run in long spells, and the scored period holds few of them"
     return None
 
