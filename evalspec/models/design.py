@@ -94,7 +94,7 @@ class Design:
 
 def moments(numbers: Floats) -> Moments:
     rows, width = numbers.shape
-    mean, deviation = np.zeros(width), np.zeros(width)
+    means, deviation = np.zeros(width), np.zeros(width)
     step = max(BLOCK_CELLS // rows, 1)
     for start in range(0, width, step):
         part = slice(start, start + step)
@@ -108,9 +108,16 @@ def moments(numbers: Floats) -> Moments:
         centre = unit.sum(axis=1) / np.maximum(rows - np.count_nonzero(gaps, axis=1), 1)
         unit -= centre[:, None]
         unit[gaps] = 0
-        mean[part] = middle + radius * centre
+        means[part] = middle + radius * centre
         deviation[part] = radius * np.sqrt(np.einsum("ij,ij->i", unit, unit) / rows)
-    return Moments(mean, deviation)
+    return Moments(means, deviation)
+
+
+def mean(values: Floats, weights: Integers | None = None) -> float:
+    """Exact for equal values, and as accurate far from 0 as near it."""
+    offsets = values - values[0]
+    total = offsets.sum() / len(values) if weights is None else offsets @ weights / weights.sum()
+    return float(values[0] + total)
 
 
 def reciprocal(scales: Floats) -> Floats:

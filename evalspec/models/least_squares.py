@@ -1,0 +1,120 @@
+"""Least squares from the triangle R of a QR whose first column is the ones and last the target.
+
+Normal equations would square the condition number, so no unpenalised fit forms them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evalspec.arrays import Floats, Integers
+from evalspec.models.basis import EPSILON, Basis
+from evalspec.models.expansion import Fit
+
+_CACHED_ROWS = 2048
+_CACHED_WIDTH = 128
+
+
+class Independent(NamedTuple):
+    """The columns that do not depend on earlier ones."""
+
+    kept: Integers
+    square: Floats  # their triangle
+    target: Floats  # the target's coordinates along them
+
+
+class Standardised(NamedTuple):
+    """The columns but the first, with the powers centred and scaled. The divisor is n."""
+
+    matrix: Floats
+    means: Floats
+    inverse_scales: Floats
+
+    def restored(self, lines: Floats) -> Floats:
+        """Weights of the original columns, from lines of an intercept and the first weights."""
+        size = lines.shape[1] - 1
+        weights = lines[:, 1:] * self.inverse_scales[:size]
+        return np.column_stack([lines[:, 0] - weights @ self.means[:size], weights])
+
+
+def triangle(columns: Floats) -> Floats:
+    """R of the QR of `columns.T`. Narrow columns go in runs that stay in the cache."""
+    width, rows = columns.shape
+    runs = rows // _CACHED_ROWS
+    if runs < 2 or width > _CACHED_WIDTH:
+        return np.linalg.qr(columns.T, mode="r")
+    cut = runs * _CACHED_ROWS
+    tops = np.linalg.qr(columns[:, :cut].reshape(width, runs, -1).transpose(1, 2, 0), mode="r")
+    return np.linalg.qr(np.vstack([*tops, columns[:, cut:].T]), mode="r")
+
+
+def noise_floors(basis: Basis, reduced: Floats) -> Floats:
+    """For each column, the length below which what is left of it is only rounding."""
+    # Values such as 1e9 + 0.1 were rounded, relative to their spread, far more than others.
+    offset = float(np.max(np.abs(basis.nodes[0]) * basis.scales[0], initial=0))
+    tolerance = min(max(1e-10, 64 * EPSILON * offset), 1e-6)
+    lengths = np.linalg.norm(reduced[:, : basis.width], axis=0)
+    return np.maximum(tolerance * lengths, 1e-13 * lengths[0])
+
+
+def independent(reduced: Floats, floors: Floats) -> Independent:
+    """Go through the columns of a triangle in order, and skip each that adds nothing."""
+    width = len(floors)
+    left = np.arange(width)
+    lines, kept = [], []
+    while True:
+        diagonal = np.abs(reduced.diagonal()[: len(left)])
+        weak = np.flatnonzero(diagonal <= floors[left[: len(diagonal)]])
+        sound = weak[0] if len(weak) else len(diagonal)
+        line = np.zeros((sound, width + 1))
+        line[:, np.append(left, width)] = reduced[:sound]
+        lines.append(line)
+        kept.append(left[:sound])
+        left, reduced = left[sound:], reduced[sound:, sound:]
+        alive = np.linalg.norm(reduced[:, :-1], axis=0) > floors[left]
+        if not alive.any():
+            break
+        left, reduced = left[alive], triangle(reduced[:, np.append(alive, True)].T)
+    columns, stacked = np.concatenate(kept), np.vstack(lines)
+    return Independent(columns, stacked[:, columns], stacked[:, -1])
+
+
+def nested_fits(found: Independent, sizes: Sequence[int]) -> list[Fit]:
+    """The fit to the first `size` columns, for each size."""
+    within = found.kept[:, None] < np.array(sizes)
+    weights = np.zeros((len(sizes), max(*sizes, found.kept[-1] + 1)))
+    weights[:, found.kept] = np.linalg.solve(found.square, found.target[:, None] * within).T
+    ranks = within.sum(axis=0).tolist()
+    return [Fit(line[:size], rank) for line, size, rank in zip(weights, sizes, ranks)]
+
+
+def standardised(basis: Basis, matrix: Floats) -> Standardised:
+    """`matrix` has the basis's columns: as they are, or any rotation of them, such as R."""
+    ones, columns = matrix[:, 0], matrix[:, 1 : basis.width]
+    rows = ones @ ones
+    numeric = np.array(
+        [not basis.features[t[0].feature].levels for t in basis.layout.terms[1:]], bool
+    )
+    means = ones @ columns / rows * numeric
+    centred = columns - np.outer(ones, means)
+    deviations = np.linalg.norm(centred, axis=0) / np.sqrt(rows)
+    varies = deviations > 1e-13 * np.maximum(np.abs(means), 1e-2)
+    inverse_scales = np.where(numeric, varies / np.where(varies, deviations, 1), 1)
+    centred *= inverse_scales
+    return Standardised(centred, means, inverse_scales)
+
+
+def ridge_fits(columns: Standardised, reduced: Floats, size: int, penalties: Floats) -> list[Fit]:
+    """The fit to the first `size` columns for each penalty, with its degrees of freedom."""
+    # Below its first line, a triangle holds the columns with their means taken off.
+    top, centred = columns.matrix[0, : size - 1], columns.matrix[1:size, : size - 1]
+    left, singular, right = np.linalg.svd(centred, full_matrices=False)
+    singular[singular < 16 * EPSILON * singular.max(initial=0)] = 0
+    shrunk = singular / (singular**2 + penalties[:, None])
+    weights = (shrunk * (reduced[1:size, -1] @ left)) @ right
+    intercepts = (reduced[0, -1] - weights @ top) / reduced[0, 0]
+    lines = columns.restored(np.column_stack([intercepts, weights]))
+    return list(map(Fit, lines, (1 + shrunk @ singular).tolist()))

@@ -1,0 +1,140 @@
+"""Polynomials. The terms go by degree, so one triangle holds the fit of every degree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from evalspec.arrays import Floats, blocks, threaded
+from evalspec.data.dataset import Dataset
+from evalspec.models import descent, least_squares, sketch
+from evalspec.models.basis import Basis
+from evalspec.models.class_expansion import ClassExpansion, logistic_fits
+from evalspec.models.expansion import Expansion, Fit, amount, degree_of, shape_of
+from evalspec.models.joined import narrowed, parts_by
+from evalspec.models.path import Footprint, Path, Unions
+from evalspec.models.sketch import Sample
+from evalspec.models.terms import keeps_divisors
+from evalspec.models.unions import in_parts, only, whole
+from evalspec.plan import Learner, Params
+
+# Dividing by 1 − leverage loses as many digits as this has, so rows nearer to 1 are refitted.
+_LEAST_SLACK = 1e-4
+
+
+def fit(data: Dataset, learner: Learner) -> Path:
+    if not data.classes:
+        return only(fit_unions(data, whole(data), learner))
+    return only(in_parts(learner, _method, lambda part: [_classes(data, part)]))
+
+
+def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | None:
+    if data.classes:
+        return None
+    shared = len(unions.members) > 1
+
+    def fit_part(part: Learner) -> list[Path] | None:
+        work = partial(_numbers, learner=part, shared=shared)
+        return sketch.each_sample(data, unions, *shape_of(part), work)
+
+    return in_parts(learner, _method, fit_part)
+
+
+def leave_one_out(data: Dataset, learner: Learner) -> Floats | None:
+    """By leverages. A penalty, descent or a gap would make the columns change with each row."""
+    exact = not any(params.get("lambda") or params.get("steps") for params in learner.grid)
+    if data.classes or not exact or sketch.features_with_gaps(data).any():
+        return None
+    outputs = np.empty((len(learner.grid), len(data)))
+    for part in parts_by(learner, _method):
+        outputs[part] = _by_leverages(data, narrowed(learner, part))
+    alone = np.flatnonzero(np.isnan(outputs).any(axis=0))
+    for row in alone:
+        path = fit(data.take(np.delete(np.arange(len(data)), row)), learner)
+        outputs[:, row] = path.predict(data.take(slice(row, row + 1)))[:, 0]
+    return outputs
+
+
+def footprint(data: Dataset, learner: Learner) -> Footprint:
+    parts = (narrowed(learner, part) for part in parts_by(learner, _method))
+    return max(sketch.footprint(data, *shape_of(part)) for part in parts)
+
+
+def _method(params: Params) -> tuple[bool, ...]:
+    return tuple(bool(params.get(name)) for name in ("interactions", "lambda", "steps"))
+
+
+def _numbers(sample: Sample, learner: Learner, shared: bool) -> Path | None:
+    if learner.grid[0].get("steps"):
+        return descent.fit_sample(sample, learner)
+    penalised = bool(learner.grid[0].get("lambda"))
+    basis = sample.basis(learner, plain_powers=penalised)
+    reduced = sample.triangle(basis)
+    if penalised:
+        columns = least_squares.standardised(basis, reduced)
+        fits = _by_size(basis, learner, partial(least_squares.ridge_fits, columns, reduced))
+    else:
+        found = least_squares.independent(reduced, least_squares.noise_floors(basis, reduced))
+        # With x² skipped and x³ kept, new rows would be predicted by the choice of nodes.
+        if shared and not keeps_divisors(basis.features, basis.layout.terms, found.kept):
+            return None
+        fits = least_squares.nested_fits(found, _sizes(basis, learner))
+    for each in fits:
+        each.weights[0] += sample.centre
+    return Expansion(basis, learner, fits)
+
+
+def _classes(data: Dataset, learner: Learner) -> Path:
+    if learner.grid[0].get("steps"):
+        return descent.fit(data, learner)
+    basis = Sample(data).basis(learner, plain_powers=bool(learner.grid[0].get("lambda")))
+    columns = least_squares.standardised(basis, basis.columns(data).T)
+
+    def fit_size(size: int, penalties: Floats) -> list[Fit]:
+        fits = logistic_fits(columns.matrix[:, : size - 1], data, penalties.tolist())
+        return [each._replace(weights=columns.restored(each.weights)) for each in fits]
+
+    return ClassExpansion.of(basis, learner, _by_size(basis, learner, fit_size), data)
+
+
+def _sizes(basis: Basis, learner: Learner) -> list[int]:
+    return [basis.layout.size(degree_of(params)) for params in learner.grid]
+
+
+def _by_size(
+    basis: Basis, learner: Learner, fit_size: Callable[[int, Floats], list[Fit]]
+) -> list[Fit]:
+    """Candidates with the same number of columns are fitted together, for all their penalties."""
+    sizes = np.array(_sizes(basis, learner))
+    penalties = np.array([amount(params, "lambda") for params in learner.grid])
+    fits: dict[int, Fit] = {}
+    for size in np.unique(sizes):
+        own = np.flatnonzero(sizes == size)
+        fits.update(zip(own.tolist(), fit_size(size, penalties[own])))
+    return [fits[candidate] for candidate in sorted(fits)]
+
+
+def _by_leverages(data: Dataset, learner: Learner) -> Floats:
+    """NaN for a row that all but decides its own fitted value."""
+
+    def factorise(sample: Sample) -> tuple[Basis, least_squares.Independent, float]:
+        basis = sample.basis(learner)
+        reduced = sample.triangle(basis)
+        floors = least_squares.noise_floors(basis, reduced)
+        return basis, least_squares.independent(reduced, floors), sample.centre
+
+    basis, found, centre = only(
+        sketch.each_sample(data, whole(data), *shape_of(learner), factorise)
+    )
+    inverse = np.linalg.inv(found.square).T
+    within = 1.0 * (found.kept < np.array(_sizes(basis, learner))[:, None])
+
+    def predict(rows: slice) -> Floats:
+        orthonormal = inverse @ basis.columns(data.take(rows))[found.kept]
+        residuals = data.target[rows] - centre - (within * found.target) @ orthonormal
+        slack = 1 - within @ orthonormal**2
+        return data.target[rows] - residuals / np.where(slack > _LEAST_SLACK, slack, np.nan)
+
+    return np.hstack(threaded(predict, blocks(len(data), basis.width), len(data) * basis.width))

@@ -1,0 +1,106 @@
+"""Work shared by overlapping training sets: summarise each row once, then merge for each set."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from evalspec.arrays import Flags, Integers, Rows, blocks, threaded
+from evalspec.data.dataset import Dataset
+from evalspec.models.joined import Joined, narrowed, parts_by
+from evalspec.models.path import Path, Unions
+from evalspec.plan import Learner, Params
+
+Summary = TypeVar("Summary")
+Outcome = TypeVar("Outcome")
+
+PIECE_CELLS = 1 << 20
+# A summary is about as large as a square of the columns, so a piece is far taller than that.
+PIECE_HEIGHT = 16
+# Reading this many rows costs less than the Python around one summary.
+_FEW_ROWS = 2000
+
+
+class Effort(NamedTuple):
+    columns: int  # of a summary
+    cells: int  # held for each row while it is summarised
+
+
+def whole(data: Dataset) -> Unions:
+    return Unions((slice(0, len(data)),), np.ones((1, 1), dtype=bool))
+
+
+def only(outcomes: Sequence[Outcome] | None) -> Outcome:
+    """The fit to `whole`, which no shortcut declines."""
+    assert outcomes is not None
+    return outcomes[0]
+
+
+def merged(
+    data: Dataset,
+    unions: Unions,
+    effort: Effort,
+    summarise: Callable[[Dataset], Summary],
+    merge: Callable[[list[Summary], Dataset], Outcome | None],
+) -> list[Outcome] | None:
+    """For each training set, `merge` of the summaries of its rows and of the rows left over.
+
+    Blocks too small to gain from a summary are left over. None if any merge declines.
+    """
+    positions = [_positions(rows, len(data)) for rows in unions.blocks]
+    sizes = np.array([len(block) for block in positions])
+    uses = unions.members.sum(axis=0)
+    large = (sizes > 2 * effort.columns) & (sizes * uses > _FEW_ROWS)
+    height = max(PIECE_CELLS // effort.cells, PIECE_HEIGHT * effort.columns)
+    pieces = [
+        (block, _rows(positions[block][part]))
+        for block in np.flatnonzero(large)
+        for part in blocks(sizes[block], 1, height)
+    ]
+    summaries = threaded(
+        lambda piece: summarise(data.take(piece[1])), pieces, sizes[large].sum() * effort.cells
+    )
+
+    def merge_set(member: Flags) -> Outcome | None:
+        small = [positions[block] for block in np.flatnonzero(member & ~large)]
+        own = [summary for summary, (block, _) in zip(summaries, pieces) if member[block]]
+        return merge(own, data.take(_joined(small)))
+
+    outcomes = threaded(merge_set, unions.members, effort.columns**2 * len(unions.members))
+    done = [outcome for outcome in outcomes if outcome is not None]
+    return done if len(done) == len(outcomes) else None
+
+
+def in_parts(
+    learner: Learner,
+    key: Callable[[Params], Hashable],
+    fit: Callable[[Learner], Sequence[Path] | None],
+) -> list[Path] | None:
+    """`fit` for each set of candidates with the same key, joined for each training set."""
+    parts = parts_by(learner, key)
+    fitted = []
+    for part in parts:
+        if (paths := fit(narrowed(learner, part))) is None:
+            return None
+        fitted.append(paths)
+    return list(fitted[0]) if len(parts) == 1 else [Joined(parts, own) for own in zip(*fitted)]
+
+
+def _positions(rows: Rows, count: int) -> range | Integers:
+    return range(count)[rows] if isinstance(rows, slice) else rows
+
+
+def _rows(positions: range | Integers) -> Rows:
+    if isinstance(positions, range):
+        return slice(positions.start, positions.stop, positions.step)
+    return positions
+
+
+def _joined(parts: list[range | Integers]) -> Rows:
+    if len(parts) < 2:
+        return _rows(parts[0]) if parts else slice(0)
+    return np.concatenate(
+        [np.arange(p.start, p.stop, p.step) if isinstance(p, range) else p for p in parts]
+    )
