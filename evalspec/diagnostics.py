@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 SHOWN_WIDTH = 120
 
@@ -53,6 +53,16 @@ class EvalspecError(Exception):
 
 def mistake(message: str, span: Span | None = None, help: str | None = None) -> EvalspecError:
     return EvalspecError(Diagnostic(message, span, help))
+
+
+@contextmanager
+def placed_at(span: Span | None) -> Iterator[None]:
+    """Give this place to the mistakes that are raised without one."""
+    try:
+        yield
+    except EvalspecError as error:
+        placed = (replace(found, span=found.span or span) for found in error.diagnostics)
+        raise EvalspecError(*placed) from None
 
 
 class Mistakes:

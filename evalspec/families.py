@@ -150,8 +150,14 @@ FAMILIES = {
         (
             _count("width", "the units in each hidden layer", lambda _: [8, 32, 128]),
             _count("layers", "the number of hidden layers", default=1)._replace(high=100),
-            _PENALTY._replace(default=0.01),
+            _PENALTY._replace(default=1),
         ),
     ),
     "estimator": Family("any scikit-learn-compatible class, with its own parameters", "estimator"),
 }  # fmt: skip
+
+# Reported beside the declared models. `last-value` comes with `order by`, and cannot be declared.
+ADDED = {
+    "baseline": FAMILIES["baseline"],
+    "last-value": Family("the target at the time before", "last_value"),
+}

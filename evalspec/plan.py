@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from evalspec.diagnostics import Span
 from evalspec.expressions import Value
 from evalspec.spec import Task, Threshold
+from evalspec.vocabulary import CRITERIA
 
 Params = dict[str, Value]
 
@@ -31,6 +33,9 @@ class ModelPlan:
     swept: tuple[str, ...]  # those of them with more than one value
     simplicity: tuple[int, ...]  # the candidates, simplest first
     declared: bool = True  # the added baselines are reported but cannot win
+    counted: bool = False  # whether it has a parameter count, for the criteria
+    probabilities: bool = True  # whether its outputs for classes are more than a vote
+    span: Span | None = field(default=None, compare=False, repr=False)
 
     def params(self, candidate: int) -> Params:
         return {name: self.learner.grid[candidate][name] for name in self.shown}
@@ -87,7 +92,23 @@ class Plan:
     # What decides the test predictions. Wording, sections, requirements and rows gained leave
     # it as it is, so the ledger counts looks by it.
     key: str
+    # The names that stand for a rank, from 0: `winner`, and those of h1, h2… that are used.
+    aliases: dict[str, int] = field(default_factory=dict)
 
     @property
     def metric(self) -> str:
         return self.metrics[0]
+
+    @property
+    def criterion(self) -> str | None:
+        return self.protocol.method if self.protocol.method in CRITERIA else None
+
+    @property
+    def ranks(self) -> int:
+        """How far down the ranking the spec's names reach."""
+        return max(self.aliases.values(), default=0) + 1
+
+    @property
+    def has_test_set(self) -> bool:
+        """Whether rows are held back, for a draft to keep shut and the ledger to guard."""
+        return self.protocol.split not in ("none", "all")

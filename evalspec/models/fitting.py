@@ -54,6 +54,10 @@ def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | 
     return None if paths is None else [_Quiet(path) for path in paths]
 
 
+def shares_folds(learner: Learner) -> bool:
+    return _hook(learner, "fit_unions") is not None
+
+
 def leave_one_out(data: Dataset, learner: Learner) -> Floats | None:
     """Each row's prediction by a fit to the others, or None if that takes a refit a row."""
     # Each fit's smearing factor needs all of its residuals.

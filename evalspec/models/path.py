@@ -7,7 +7,7 @@ A family's module defines `fit(data, learner) -> Path`, and may define:
 `leave_one_out(data, learner) -> Floats | None`
     Each row's prediction by a fit to the others, shaped as by `Path.predict`. None declines.
 `independent_parts(learner) -> list[list[int]]`
-    The candidates in sets that share no work, so that each is a unit of its own.
+    The candidates in sets that share no work, so that each is fitted on its own.
 `check(learner, classes, allowed_modules) -> None`
     Raises `EvalspecError` for what can be refused before any fit.
 `footprint(data, learner) -> Footprint`

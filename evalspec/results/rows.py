@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from numpy.typing import NDArray
@@ -25,7 +26,11 @@ class RowColumn:
 class RowRecord:
     """The columns of `rows.csv`, by name. Their rows stand in the order of the fits."""
 
-    columns: dict[str, RowColumn]
+    gather: Callable[[], dict[str, RowColumn]]
+
+    @cached_property
+    def columns(self) -> dict[str, RowColumn]:
+        return self.gather()
 
     def file_order(self) -> Integers:
         return self.columns["row"].values.argsort()

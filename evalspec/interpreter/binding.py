@@ -1,0 +1,192 @@
+"""Bind a spec to its data. Every default is resolved, and every mistake found, before any fit."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+
+from evalspec.data import identity
+from evalspec.data.table import Table
+from evalspec.diagnostics import Diagnostic, Mistakes
+from evalspec.interpreter import parts as parting
+from evalspec.interpreter import questions as asking
+from evalspec.interpreter.feasibility import check_feasible, count_fits
+from evalspec.interpreter.findings.preparation import preparation_findings
+from evalspec.interpreter.hypotheses import Brought, bind_hypothesis
+from evalspec.interpreter.modelling import Lineup, bind_models, gather_features
+from evalspec.interpreter.plan_key import plan_key
+from evalspec.interpreter.problem import Problem
+from evalspec.interpreter.roles import check_names, positions, reserved_columns
+from evalspec.interpreter.sample import Sample
+from evalspec.interpreter.sources import Sources, input_paths, load
+from evalspec.interpreter.subgroups import bind_subgroups
+from evalspec.interpreter.target import Target, bind_target, guess_target, needs_target
+from evalspec.interpreter.used import GROUP_APART, NO_TARGET, UsedRows
+from evalspec.plan import Plan, Protocol
+from evalspec.results.evaluation import ColumnSummary, DataSummary
+from evalspec.spec import Spec
+from evalspec.stats.predictions import Counts
+
+
+def column_mistakes(spec: Spec, data: Any = None) -> list[Diagnostic]:
+    """Unreadable files and unknown columns, to report beside a spec's other mistakes."""
+    mistakes = Mistakes()
+    with mistakes.gathered():
+        check_names(spec, load(spec, data), mistakes)
+    return list(dict.fromkeys(mistakes.found))
+
+
+@np.errstate(all="ignore")
+def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) -> Problem:
+    sources, mistakes = load(spec, data), Mistakes()
+    check_names(spec, sources, mistakes)
+    mistakes.raise_any()
+    read = sources.table or Table("", (), np.empty(0, int))
+    roles = reserved_columns(spec, read)
+    used = UsedRows(spec, read, roles)
+
+    expression = spec.predict.target if spec.predict else None
+    if expression is None and needs_target(spec):
+        expression = guess_target(spec, used.table, roles)
+        roles |= dict.fromkeys(positions(read, expression), "target")
+    if expression is not None:
+        used.keep(~used.column(expression).missing, NO_TARGET, expression.span)
+    features = gather_features(spec, used, roles, expression)
+    target = expression and bind_target(spec, used.column(expression), allowed_modules)
+
+    parts = parting.divide(spec, used, target, selecting=bool(features.declared))
+    lineup = bind_models(spec, features, used, parts, target, allowed_modules, mistakes)
+    mistakes.raise_any()
+    nested = parts.protocol.split == "none" and lineup.selects(spec, parts.protocol)
+    outer = parting.nest(spec, lineup.training) if nested else None
+    protocol = replace(parts.protocol, outer_folds=outer.count if outer else 0)
+
+    hypotheses = _bind_hypotheses(spec, sources, used, target, lineup, mistakes)
+    mistakes.raise_any()
+    contenders = {m.name: asking.of_model(m, target) for m in lineup.models if target}
+    contenders |= {name: asking.of_hypothesis(brought) for name, brought in hypotheses.items()}
+    questions = asking.bind_questions(
+        spec, lineup.models, contenders, target, protocol.split == "none", mistakes
+    )
+    subgroups = bind_subgroups(spec, used, mistakes)
+    mistakes.raise_any()
+
+    plan = _plan(spec, target, lineup, protocol, questions)
+    plan = replace(plan, fits=count_fits(plan), key=plan_key(spec, plan))
+    roles = dict.fromkeys(features.positions(read), "feature") | roles
+    problem = Problem(
+        spec,
+        plan,
+        _summary(spec, sources, used, roles, target, lineup, parts.purged),
+        questions,
+        hypotheses,
+        used.table,
+        used.numbers,
+        used.series,
+        lineup.training,
+        lineup.test,
+        parts.folds,
+        outer,
+        parts.fold_labels,
+        expression,
+        features.terms,
+        subgroups,
+        data_path=sources.path,
+        inputs=input_paths(spec, sources.path) if sources.table else (),
+    )
+    check_feasible(problem)
+    return replace(problem, findings=preparation_findings(problem, features, parts.copied))
+
+
+def _bind_hypotheses(
+    spec: Spec,
+    sources: Sources,
+    used: UsedRows,
+    target: Target | None,
+    lineup: Lineup,
+    mistakes: Mistakes,
+) -> dict[str, Brought]:
+    scored: Sample = lineup.test if len(lineup.test) else lineup.training
+    unscored = lineup.training if len(lineup.test) and len(lineup.training) else None
+    hypotheses = {}
+    for hypothesis in spec.hypotheses:
+        with mistakes.gathered():
+            hypotheses[hypothesis.name] = (
+                Brought("counts", Counts(*hypothesis.counts))
+                if hypothesis.counts
+                else bind_hypothesis(hypothesis, spec, sources, used, target, scored, unscored)
+            )
+    return hypotheses
+
+
+def _plan(
+    spec: Spec,
+    target: Target | None,
+    lineup: Lineup,
+    protocol: Protocol,
+    questions: asking.Questions,
+) -> Plan:
+    held = lineup.training.validation
+    validation = 0 if held is None else int(held.sum())
+    return Plan(
+        title=spec.title or (spec.path.stem if spec.path else "Evaluation"),
+        seed=spec.seed,
+        target=target and target.name,
+        target_guessed=target is not None and spec.predict is None,
+        task=target and target.task,
+        classes=target.classes if target else (),
+        positive=target and target.positive,
+        features=tuple(dict.fromkeys(f for m in lineup.models if m.declared for f in m.features)),
+        models=lineup.models,
+        hypotheses=tuple(hypothesis.name for hypothesis in spec.hypotheses),
+        protocol=protocol,
+        metrics=questions.metrics,
+        threshold=spec.threshold,
+        level=spec.level,
+        sections=tuple(dict.fromkeys(word.text for word in spec.sections)),
+        train=len(lineup.training) - validation,
+        validation=validation,
+        test=len(lineup.test),
+        estimated_on="test"
+        if protocol.split != "none"
+        else "nested cv"
+        if protocol.outer_folds
+        else "cv",
+        fits=0,
+        key="",
+        aliases=questions.aliases,
+    )
+
+
+def _summary(
+    spec: Spec,
+    sources: Sources,
+    used: UsedRows,
+    roles: dict[int, str],
+    target: Target | None,
+    lineup: Lineup,
+    purged: int,
+) -> DataSummary:
+    read, samples = sources.table, (lineup.training, lineup.test)
+    prints = [used.fingerprint, *map(identity.fingerprint, sources.joined.values())]
+    classes = target.classes if target else ()
+    groups = [sample.groups for sample in samples if sample.groups is not None]
+    counts = sum(np.bincount(s.target, minlength=len(classes)) for s in samples) if classes else []
+    return DataSummary(
+        source=None if read is None else "simulated" if spec.simulation else read.name,
+        reading=read.notes if read else (),
+        columns=tuple(
+            ColumnSummary(c.name, c.kind, np.count_nonzero(c.missing), roles.get(i, "unused"))
+            for i, c in enumerate(read.columns if read else ())
+        ),
+        rows_read=len(read or ()),
+        rows_used=sum(map(len, samples)),
+        dropped=used.dropped | ({GROUP_APART: purged} if purged else {}),
+        class_counts=dict(zip(classes, map(int, counts))),
+        groups=len(np.unique(np.concatenate(groups))) if groups else 0,
+        fingerprint=sha256(" ".join(prints).encode()).hexdigest()[:16],
+    )

@@ -1,0 +1,178 @@
+"""Carry out a plan: select, assess, answer the spec's questions, and look for trouble."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from evalspec.expressions import value_text
+from evalspec.interpreter import answers
+from evalspec.interpreter.assessment import Scored, assess, held_out
+from evalspec.interpreter.behaviour import behaviour
+from evalspec.interpreter.judge import Judge
+from evalspec.interpreter.problem import Problem
+from evalspec.interpreter.record import row_record
+from evalspec.interpreter.requirements import verdict
+from evalspec.interpreter.selection import Selection, select
+from evalspec.interpreter.tuning import Tuned
+from evalspec.plan import ModelPlan, Plan
+from evalspec.results.evaluation import (
+    Behaviour,
+    Candidate,
+    Estimates,
+    Finding,
+    HypothesisResult,
+    ModelResult,
+    Results,
+)
+from evalspec.runtime import Runtime
+from evalspec.spec import Word
+from evalspec.stats import textbook
+from evalspec.stats.predictions import Counts, Predictions
+
+_HERE = Runtime()
+
+
+@np.errstate(all="ignore")
+def evaluate(problem: Problem, runtime: Runtime = _HERE, draft: bool = False) -> Results:
+    plan = problem.plan
+    selection = select(plan, problem.training, problem.folds, runtime) if problem.folds else None
+    shut = draft and plan.has_test_set
+    trained = held_out(problem, selection) if selection and plan.has_test_set else None
+    judge = None if shut else Judge(problem, assess(problem, selection, runtime))
+    judged = [scored for scored in (trained, judge and judge.scored) if scored]
+
+    def estimates(name: str) -> Estimates:
+        return judge.estimates(name) if judge and name in judge.scored.said else {}
+
+    winner = selection.winner.model.name if selection else None
+    if selection is None and "winner" in plan.aliases:
+        winner = plan.hypotheses[0]
+    results = Results(
+        problem.spec,
+        plan,
+        problem.summary,
+        winner,
+        estimates("winner"),
+        {
+            model.name: _model(plan, model, selection, estimates(model.name))
+            for model in plan.models
+        },
+        {
+            name: HypothesisResult(
+                name,
+                brought.form,
+                estimates(name),
+                textbook.worked([brought.said], plan.level)
+                if isinstance(brought.said, Counts)
+                else None,
+            )
+            for name, brought in problem.hypotheses.items()
+        },
+        row_record(problem, judged, shut),
+        _aliases(plan, selection, winner),
+        findings=problem.findings,
+        behaviours=_behaviours(problem, selection, judged[-1], shut),
+        draft=draft,
+    )
+    if judge:
+        compared = answers.compare(judge)
+        results = replace(
+            results,
+            comparisons=compared,
+            against_baseline=answers.against_baseline(judge),
+            possibly_best=answers.possibly_best(judge, compared),
+            slices=answers.slices(judge),
+        )
+    verdicts = (verdict(r, judge, results.findings) for r in problem.spec.requirements)
+    return replace(results, requirements=tuple(verdicts))
+
+
+def with_looks(results: Results, looks: int) -> Results:
+    """The results, once the ledger has said how many plans the test set has been shown."""
+    findings = results.findings
+    if looks > 1:
+        reused = Finding(
+            "test-reused",
+            f"{looks:,} different plans have been scored on this test set. If what you saw there "
+            "guided a change, these estimates are too hopeful.",
+            "Explore with `--draft`, which keeps the test set shut, and confirm on new rows.",
+        )
+        findings += (reused,)
+    verdicts = tuple(
+        verdict(requirement, None, findings) if isinstance(requirement.claim, Word) else judged
+        for requirement, judged in zip(results.spec.requirements, results.requirements)
+    )
+    return replace(results, looks=looks, findings=findings, requirements=verdicts)
+
+
+def defined(number: float) -> float | None:
+    return float(number) if np.isfinite(number) else None
+
+
+def _model(
+    plan: Plan, model: ModelPlan, selection: Selection | None, estimates: Estimates
+) -> ModelResult:
+    if selection is None:
+        return ModelResult(model, (Candidate({}, None, None, None),), 0, (), estimates)
+    tuned = selection.tuned[model.name]
+    selected = tuned.selected
+    by_fold = tuned.by_fold[:, selected] if selected is not None else []
+    return ModelResult(
+        model,
+        _candidates(plan, tuned),
+        selected,
+        tuple(map(defined, by_fold)) if len(by_fold) > 1 else (),
+        estimates,
+        tuned.threshold(selected)
+        if plan.positive and model.probabilities and selected is not None
+        else None,
+        tuned.description.coefficients,
+        tuned.description.losses,
+    )
+
+
+def _candidates(plan: Plan, tuned: Tuned) -> tuple[Candidate, ...]:
+    extras = dict(tuned.criteria) if "criteria" in plan.sections else {}
+    if plan.criterion or extras:
+        extras["cv"] = tuned.held_out_scores
+    return tuple(
+        Candidate(
+            tuned.model.params(c),
+            defined(tuned.train[c]),
+            defined(tuned.scores[c]),
+            None if plan.criterion or np.isnan(tuned.scores[c]) else defined(tuned.se[c]),
+            *health,
+            {name: defined(values[c]) for name, values in extras.items()},
+        )
+        for c, health in enumerate(tuned.health)
+    )
+
+
+def _aliases(plan: Plan, selection: Selection | None, winner: str | None) -> dict[str, str]:
+    if selection is None:
+        return {"winner": winner} if winner else {}
+    aliases = {}
+    for alias, entry in selection.entries(plan).items():
+        if alias in plan.aliases and entry:
+            model = selection.tuned[entry.model].model
+            params = model.params(entry.candidate)
+            settings = [f"{name} {value_text(params[name])}" for name in model.swept]
+            aliases[alias] = " ".join([model.name, *settings])
+    return aliases
+
+
+def _behaviours(
+    problem: Problem, selection: Selection | None, scored: Scored, shut: bool
+) -> tuple[Behaviour, ...]:
+    on = "held-out training" if shut else problem.plan.estimated_on
+    if selection is not None:
+        said, winner = scored.said["winner"], selection.winner
+        assert isinstance(said, Predictions)
+        return (behaviour(problem, winner.model.name, on, said, winner),)
+    return tuple(
+        behaviour(problem, name, on, said)
+        for name in problem.plan.hypotheses
+        if isinstance(said := scored.said[name], Predictions) and said.target is not None
+    )

@@ -1,0 +1,1 @@
+"""Facts about an evaluation that change how to read it."""

@@ -1,0 +1,294 @@
+"""Apply a spec's protocol to the used rows: the parts, the folds, and what makes them invalid."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalspec.arrays import Flags, Integers, Keys
+from evalspec.data.identity import exact_keys
+from evalspec.data.labels import as_labels
+from evalspec.data.table import Column
+from evalspec.diagnostics import Span, mistake
+from evalspec.expressions import ColumnRef, Expression, Node
+from evalspec.interpreter import splitting
+from evalspec.interpreter.folds import Folds
+from evalspec.interpreter.sample import Sample
+from evalspec.interpreter.sources import Stacked
+from evalspec.interpreter.target import Target
+from evalspec.interpreter.used import UsedRows, at_rows, count, examples, labelling, require_filled
+from evalspec.plan import Protocol
+from evalspec.randomness import derive
+from evalspec.spec import File, Select, Spec, Split
+
+DEFAULT_FOLDS = 10
+OUTER_FOLDS = 5
+TRAIN, VALIDATION, TEST = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    protocol: Protocol
+    training: Sample  # every row outside the test set, fold by fold
+    test: Sample
+    folds: tuple[Folds, ...]  # of each repeat
+    fold_labels: tuple[str, ...] = ()  # of `folds in`
+    purged: int = 0  # training rows dropped because their group goes on into the test set
+    copied: int = 0  # rows that repeat an earlier one, and stay with it
+
+
+def _whole_sample(spec: Spec, used: UsedRows, target: Target | None) -> tuple[Sample, int]:
+    """Every used row, in order of identity, and how many are copies to be kept together."""
+    keys, times = used.keys(), None
+    groups = exact_keys(_filled(used, spec.group)) if spec.group else None
+    if spec.order:
+        column = require_filled(used.table, used.column(spec.order), spec.order.span)
+        if column.kind == "text":
+            raise mistake(
+                f"`{column.name}` is text, which has no order in time: {examples(column, [0])}",
+                spec.order.span,
+                'order by a number or a date; `data "…" dates "%d/%m/%Y"` says how dates are spelt',
+            )
+        times = column.values
+    copies = used.copies(keys) if groups is None and times is None else None
+    sample = Sample(
+        np.arange(len(keys)),
+        keys,
+        np.zeros(len(keys)) if target is None else target.values,
+        0 if target is None else len(target.classes),
+        copies if groups is None else groups,
+        times,
+    )
+    return sample.take(keys.argsort()), 0 if copies is None else int((keys != copies).sum())
+
+
+def _filled(used: UsedRows, column: ColumnRef) -> Column:
+    return require_filled(used.table, labelling(used.table, column), column.span)
+
+
+def divide(spec: Spec, used: UsedRows, target: Target | None, selecting: bool) -> Parts:
+    sample, copied = _whole_sample(spec, used, target)
+    told_by = (
+        [labelling(used.table, spec.id)]
+        if spec.id
+        else [used.table.columns[i] for i in used.identity]
+    )
+    protocol = Protocol(
+        "all",
+        None,
+        stratified=bool(sample.classes) and not spec.order,
+        group=spec.group and labelling(used.table, spec.group).name,
+        copies_together=bool(copied),
+        order=spec.order and used.column(spec.order).name,
+        identity=tuple(column.name for column in told_by),
+    )
+    if not selecting:
+        return Parts(protocol, sample.take(slice(0, 0)), sample, (), copied=copied)
+    select = spec.select or Select("cv")
+    split, name = _shares(spec, select)
+    if spec.select is None and (split.validation or spec.validation):
+        select = Select("validation")
+    part = _parts(spec, used, sample, split)
+    labels: tuple[str, ...] = ()
+    if select.column:
+        given = as_labels(_filled(used, select.column))
+        sample, labels = replace(sample, given_folds=given.values[sample.rows]), tuple(given.labels)
+    if (part == VALIDATION).any():
+        sample = replace(sample, validation=part == VALIDATION)
+    training, test = (sample.take(np.flatnonzero(rows)) for rows in (part != TEST, part == TEST))
+    before = len(training)
+    if spec.group and spec.order:
+        training = training.take(np.flatnonzero(~np.isin(training.groups, test.groups)))  # type: ignore[arg-type]
+        _refuse_heavy_loss(spec, before - len(training), before)
+
+    protocol = replace(
+        protocol,
+        split=name,
+        method=select.method,
+        folds=_fold_count(spec, select, training),
+        repeats=select.repeats,
+        fold_column=select.column and labelling(used.table, select.column).name,
+        one_se=select.one_se,
+    )
+    order, folds = splitting.arrange(training, protocol, spec.seed)
+    training = training.take(order)
+    if select.column:
+        _check_given_folds(spec, used, training, select.column)
+    if spec.group and spec.order:
+        check_purged(spec, folds[0])
+    protocol = replace(protocol, folds=folds[0].count)
+    return Parts(protocol, training, test, folds, labels, before - len(training), copied)
+
+
+def _shares(spec: Spec, select: Select) -> tuple[Split, str]:
+    """The shares of the rows that no `test on` or `validate on` claims, and the split's name."""
+    given = spec.test or spec.validation
+    carved = select.method == "validation" and not spec.validation
+    if spec.split and spec.split.test:
+        if spec.test or (spec.validation and spec.split.validation):
+            raise mistake(
+                f"`split` and `{'test' if spec.test else 'validate'} on` both say which rows "
+                "are held back",
+                spec.split.span,
+                "remove one of them",
+            )
+        split = spec.split
+    elif spec.split:
+        return spec.split, "none"
+    elif spec.test:
+        split = Split(
+            1 - carved * splitting.VALIDATION_SHARE, carved * splitting.VALIDATION_SHARE, 0
+        )
+    else:
+        split = Split(0.6, 0.2, 0.2) if carved else Split(0.8, 0, 0.2)
+    shares = (split.train, split.validation, split.test)
+    return split, "given" if given else "/".join(f"{100 * s:.6g}" for s in shares if s)
+
+
+def _parts(spec: Spec, used: UsedRows, sample: Sample, split: Split) -> Integers:
+    part = np.zeros(len(sample), np.int8)
+    for code, name, rule in (
+        (VALIDATION, "validation", spec.validation),
+        (TEST, "test", spec.test),
+    ):
+        if rule is not None:
+            rows = _given_rows(used, name, rule)[sample.rows]
+            if len(both := sample.rows[rows & (part > 0)]):
+                message = f"{count(len(both), 'row')} would both validate and test"
+                raise at_rows(
+                    message, used.table, np.sort(both), rule.span, "make the two disjoint"
+                )
+            part[rows] = code
+    free = np.flatnonzero(part == TRAIN)
+    rule = spec.test or spec.validation
+    if not len(free):
+        raise mistake("no rows are left to train on", rule and rule.span, "hold fewer rows back")
+    rest = sample if rule is None else sample.take(free)
+    shares = (split.train, split.validation, split.test)
+    if split.train < 1:
+        if spec.order and spec.validation and split.test:  # the test set is the last rows of all
+            free, rest = np.arange(len(sample)), sample
+        cut = splitting.cut(rest, shares, derive(spec.seed, "split"))
+        part[free] = np.where(cut > TRAIN, cut, part[free])
+        if not (part == TRAIN).any():
+            raise _too_few(spec, sample, spec.split, "split into training and test rows")
+    if rule is not None:
+        _check_given_parts(spec, used, sample, part, rule.span)
+    return part
+
+
+def _given_rows(used: UsedRows, part: str, rule: File | Expression) -> Flags:
+    if isinstance(rule, File):
+        assert isinstance(used.table, Stacked)
+        rows = used.table.rows_of(part)
+    else:
+        rows = used.condition(rule)
+    if not rows.any():
+        raise mistake(f"the {part} set has no rows", rule.span, "check it against the data")
+    return rows
+
+
+def _check_given_parts(
+    spec: Spec, used: UsedRows, sample: Sample, part: Integers, span: Span | None
+) -> None:
+    if sample.times is not None:
+        for later in (VALIDATION, TEST):
+            early = (part == later) & (sample.times <= sample.times[part < later].max())
+            if early.any():
+                raise at_rows(
+                    f"{count(int(early.sum()), 'held-back row')} would come no later than "
+                    "rows that train",
+                    used.table,
+                    np.sort(sample.rows[early]),
+                    span,
+                    "hold back the last rows, or remove `order by`",
+                )
+    elif spec.group:
+        _refuse_cut_groups(used, spec.group, sample, part, "parts", span)
+
+
+def _check_given_folds(spec: Spec, used: UsedRows, training: Sample, column: ColumnRef) -> None:
+    assert training.given_folds is not None
+    if spec.order:
+        raise mistake(
+            "given folds would train on the future",
+            column.span,
+            "write `select by 10-fold cv`, whose folds follow `order by`",
+        )
+    if training.given_folds.min() == training.given_folds.max():
+        raise mistake(
+            f"`{column.name}` has one value in the training rows, and folds need two",
+            column.span,
+            "name a column that numbers the folds, or write `select by 10-fold cv`",
+        )
+    if spec.group:
+        _refuse_cut_groups(used, spec.group, training, training.given_folds, "folds", column.span)
+
+
+def _refuse_cut_groups(
+    used: UsedRows, group: ColumnRef, sample: Sample, side: Integers, sides: str, span: Span | None
+) -> None:
+    groups: Keys = sample.groups  # type: ignore[assignment]
+    _, first, of_row = np.unique(groups, return_index=True, return_inverse=True)
+    if len(cut := np.sort(sample.rows[side != side[first][of_row]])):
+        raise at_rows(
+            f"the given {sides} cut through groups of `{group.name}`: "
+            f"{examples(labelling(used.table, group), cut)}",
+            used.table,
+            cut,
+            span,
+            "put each group wholly on one side",
+        )
+
+
+def _fold_count(spec: Spec, select: Select, training: Sample) -> int:
+    most = splitting.most_folds(training)
+    if most < 2 - (training.times is not None):
+        raise _too_few(spec, training, spec.select, "hold any out for selection")
+    if select.folds is None:
+        if spec.metrics and spec.metrics[0].text == "auc" and training.classes:
+            rows = np.bincount(training.target)
+            most = min(most, max(int(rows[rows > 0].min()), 2))
+        return min(DEFAULT_FOLDS, most)
+    if select.folds > most:
+        raise _too_few(spec, training, select, f"make {select.folds:,} folds", most)
+    return select.folds
+
+
+def _too_few(spec: Spec, sample: Sample, node: Node | None, job: str, most: int = 0) -> Exception:
+    unit = "time" if spec.order else "group" if spec.group else "row"
+    if sample.groups is not None and unit == "row":
+        unit = "distinct row"
+    return mistake(
+        f"{count(splitting.Units.of(sample).count, unit)} to train on: too few to {job}",
+        node.span if node else Span(str(spec.path)) if spec.path else None,
+        f"write `select by {most}-fold cv`, or add rows" if most > 1 else "add rows",
+    )
+
+
+def nest(spec: Spec, training: Sample) -> Folds:
+    """The outer folds, in each of which a whole selection must be possible."""
+    outer = splitting.outer_folds(training, OUTER_FOLDS, spec.seed)
+    if spec.group and spec.order:
+        check_purged(spec, outer)
+    if splitting.Units.of(training.take(outer.training(0))).count < 2:
+        raise _too_few(spec, training, spec.split, "repeat the selection inside outer folds")
+    return outer
+
+
+def check_purged(spec: Spec, folds: Folds) -> None:
+    kept = [len(folds.training(fold)) for fold in range(folds.count)]
+    before = sum(int((folds.fold < fold).sum()) for fold in range(folds.count))
+    _refuse_heavy_loss(spec, before - sum(kept) if min(kept) else before, before)
+
+
+def _refuse_heavy_loss(spec: Spec, lost: int, rows: int) -> None:
+    if spec.group and 2 * lost > rows:
+        raise mistake(
+            f"groups of `{spec.group.name}` last so long that keeping them apart from later rows "
+            "would cost over half the training rows",
+            spec.group.span,
+            "remove `keep together` to predict the future of known groups, "
+            "or `order by` to predict new groups",
+        )

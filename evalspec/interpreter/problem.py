@@ -1,0 +1,41 @@
+"""A spec bound to its data: the plan, and the rows to carry it out on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evalspec.arrays import Integers
+from evalspec.data.table import Column, Table
+from evalspec.expressions import Expression
+from evalspec.interpreter.features import Term
+from evalspec.interpreter.folds import Folds
+from evalspec.interpreter.hypotheses import Brought
+from evalspec.interpreter.questions import Questions
+from evalspec.interpreter.sample import Sample
+from evalspec.plan import Plan
+from evalspec.results.evaluation import DataSummary, Finding
+from evalspec.spec import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    spec: Spec
+    plan: Plan
+    summary: DataSummary
+    questions: Questions
+    hypotheses: dict[str, Brought]
+    table: Table  # the used rows, in file order; `Sample.rows` are positions in it
+    row_numbers: Integers  # of those rows, among the file's data rows
+    series: Table  # the rows that `lag` counts; none without it
+    training: Sample  # every row outside the test set
+    test: Sample
+    folds: tuple[Folds, ...] = ()  # of each repeat, over `training`
+    outer: Folds | None = None  # of nested cross-validation
+    fold_labels: tuple[str, ...] = ()
+    target: Expression | None = None
+    terms: dict[str, tuple[Term, ...]] = field(default_factory=dict)  # by model
+    subgroups: dict[Expression, Column] = field(default_factory=dict)  # as labels, over `table`
+    findings: tuple[Finding, ...] = ()  # those that need no fit
+    data_path: Path | None = None
+    inputs: tuple[Path, ...] = ()

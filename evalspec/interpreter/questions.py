@@ -1,0 +1,256 @@
+"""Check that what a spec asks can be answered for this task and these contenders."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from evalspec.diagnostics import Mistakes, Span, suggest
+from evalspec.interpreter.hypotheses import Brought
+from evalspec.interpreter.target import Target
+from evalspec.plan import ModelPlan
+from evalspec.spec import Beats, Bound, Spec, Word
+from evalspec.stats import comparisons
+from evalspec.stats.predictions import Counts
+from evalspec.vocabulary import METRICS
+
+_RANK = re.compile(r"h([1-9][0-9]*)")
+_BRINGS = {
+    "number": "predicts no numbers",
+    "class": "predicts no classes",
+    "score": "has no probabilities or scores",
+    "probability": "has no probabilities",
+    "grade": "has no grades",
+}
+
+
+class Contender(NamedTuple):
+    metrics: tuple[str, ...]  # that it can be scored by
+    counts: bool = False
+    rate: bool = False  # whether its grades are all 0 or 1
+    model: bool = False
+
+
+class Pair(NamedTuple):
+    a: str
+    b: str
+    method: Word | None = None
+
+
+class Questions(NamedTuple):
+    metrics: tuple[str, ...]
+    contenders: dict[str, Contender]  # by name, aliases included
+    aliases: dict[str, int]
+    pairs: tuple[Pair, ...]
+
+
+def _metrics_for(*needs: str) -> tuple[str, ...]:
+    return tuple(name for name, metric in METRICS.items() if metric.needs in needs)
+
+
+def of_model(model: ModelPlan, target: Target) -> Contender:
+    ranks = ("score", "probability") if model.probabilities else ()
+    return Contender(
+        _metrics_for(*(("class", *ranks) if target.classes else ("number",))), model=True
+    )
+
+
+def of_hypothesis(brought: Brought) -> Contender:
+    said = brought.said
+    if isinstance(said, Counts):
+        return Contender(("error", "accuracy"), counts=True)
+    if said.grade is not None:
+        return Contender(("grade",), rate=not (np.abs(said.grade * (1 - said.grade)) > 0).any())
+    needs = ["class" if said.classes else "number"] * (said.predicted is not None)
+    needs += ["score", "probability"] * (said.probability is not None)
+    return Contender(_metrics_for(*needs, *["score"] * (said.score is not None)))
+
+
+def bind_questions(
+    spec: Spec,
+    models: tuple[ModelPlan, ...],
+    contenders: dict[str, Contender],
+    target: Target | None,
+    cross_validated: bool,
+    mistakes: Mistakes,
+) -> Questions:
+    declared = [model for model in models if model.declared]
+    rivals = [model.name for model in declared] + [h.name for h in spec.hypotheses]
+    metrics = _metrics(spec, [contenders[name] for name in rivals], bool(declared))
+    aliases = _aliases(spec, declared, contenders, mistakes)
+    # Whichever model wins must be able to answer.
+    possible = [contenders[model.name] for model in declared] or [contenders[rivals[0]]]
+    common = tuple(m for m in possible[0].metrics if all(m in c.metrics for c in possible))
+    contenders = contenders | {alias: possible[0]._replace(metrics=common) for alias in aliases}
+
+    def require(metric: str, name: str, span: Span | None) -> bool:
+        if name in contenders and metric not in contenders[name].metrics:
+            mistakes.add(*_unscorable(metric, name, contenders[name], target, span))
+        return name in contenders and metric in contenders[name].metrics
+
+    for word in spec.metrics:
+        if not any(word.text in contenders[name].metrics for name in rivals):
+            require(word.text, rivals[0], word.span)
+    if mistakes.found:
+        return Questions(metrics, contenders, aliases, ())
+    for model in declared:
+        require(metrics[0], model.name, spec.metrics[0].span if spec.metrics else model.span)
+    for hypothesis in spec.hypotheses:
+        if not set(metrics) & set(contenders[hypothesis.name].metrics):
+            require(metrics[0], hypothesis.name, hypothesis.span)
+
+    pairs: dict[frozenset[str], Pair] = {}
+    for compare in spec.comparisons:
+        words = compare.names or tuple(Word(name, span=compare.span) for name in rivals)
+        if len(words) == 1 and "baseline" in contenders and words[0].text != "baseline":
+            words += (Word("baseline", span=compare.span),)
+        if len(words) < 2:
+            mistakes.add(
+                "there is nothing to compare with", compare.span, "add a second hypothesis"
+            )
+        if all([require(metrics[0], word.text, word.span) for word in words]):
+            for a, b in combinations([word.text for word in words], 2):
+                pair = Pair(a, b, compare.method)
+                _check_method(pair, metrics[0], contenders, cross_validated, mistakes)
+                if compare.method or frozenset((a, b)) not in pairs:
+                    pairs[frozenset((a, b))] = pair
+    for requirement in spec.requirements:
+        match claim := requirement.claim:
+            case Bound(metric, subject):
+                names = [subject.text if subject else "winner"]
+                require(metric.text, names[0], metric.span)
+                metrics += (metric.text,) * (metric.text not in metrics)
+            case Beats(a, b):
+                names = [a.text, b.text]
+                for word in (a, b):
+                    require(metrics[0], word.text, word.span)
+            case _:
+                continue
+        known = [contenders[name] for name in names if name in contenders]
+        _check_amount(claim, metrics[0], known, mistakes)
+        if requirement.each and any(contender.counts for contender in known):
+            mistakes.add(
+                "counts have no rows to sort into subgroups",
+                requirement.each.span,
+                "remove `for each`, or give per-row `predictions` or `grades`",
+            )
+    return Questions(metrics, contenders, aliases, tuple(pairs.values()))
+
+
+def _metrics(spec: Spec, rivals: list[Contender], selecting: bool) -> tuple[str, ...]:
+    if spec.metrics:
+        return tuple(dict.fromkeys(word.text for word in spec.metrics))
+    offered = [m for m in METRICS if any(m in rival.metrics for rival in rivals)]
+    shared = [m for m in offered if all(m in rival.metrics for rival in rivals)]
+    first = rivals[0].metrics[0] if selecting or not shared else shared[0]
+    return tuple(dict.fromkeys([first, *offered]))
+
+
+def _names(spec: Spec) -> Iterator[Word]:
+    for compare in spec.comparisons:
+        yield from compare.names
+    for requirement in spec.requirements:
+        match requirement.claim:
+            case Bound(subject=subject):
+                yield subject or Word("winner", span=requirement.span)
+            case Beats(a, b):
+                yield from (a, b)
+
+
+def _aliases(
+    spec: Spec, declared: list[ModelPlan], contenders: dict[str, Contender], mistakes: Mistakes
+) -> dict[str, int]:
+    aliases = {"winner": 0} if declared or len(spec.hypotheses) == 1 else {}
+    lone = len(declared) == 1
+    ranks = len(declared[0].learner.grid) if lone else len(declared)
+    for word in _names(spec):
+        name = word.text
+        if name in contenders or name in aliases:
+            continue
+        if declared and (rank := _RANK.fullmatch(name)):
+            if int(rank[1]) <= ranks:
+                aliases[name] = int(rank[1]) - 1
+                continue
+            has = f"`{declared[0].name}` has" if lone else "there are"
+            mistakes.add(
+                f"there is no `{name}`: {has} only {ranks} {'candidate' if lone else 'model'}"
+                + "s" * (ranks > 1),
+                word.span,
+                "add a model, or write `compare winner baseline`",
+            )
+        elif name == "winner":
+            mistakes.add(
+                "among hypotheses nothing is selected, so none is the winner",
+                word.span,
+                f"name one, as in `of {spec.hypotheses[0].name}`",
+            )
+        else:
+            names = ", ".join(f"`{known}`" for known in contenders)
+            help = suggest(name, contenders) or f"the names are {names}"
+            mistakes.add(f"there is no `{name}` in this evaluation", word.span, help)
+    return aliases
+
+
+def _unscorable(
+    metric: str, name: str, contender: Contender, target: Target | None, span: Span | None
+) -> tuple[str, Span | None, str]:
+    needs = METRICS[metric].needs
+    help = "use " + ", ".join(f"`{offered}`" for offered in contender.metrics[:4])
+    if target and contender.metrics[0] != "grade" and not contender.counts and needs != "grade":
+        if not target.classes:
+            message = f"`{metric}` is for classes, and `{target.name}` is taken as a number"
+            return message, span, f"{help}, or predict it `as class`"
+        if needs == "number":
+            message = f"`{metric}` is for numbers, and `{target.name}` is taken as classes"
+            return message, span, f"{help}, or predict it `as number`"
+    cause = "is only a count of errors" if contender.counts else _BRINGS[needs]
+    return f"`{name}` {cause}, so it has no `{metric}`", span, f"with `metric`, {help}"
+
+
+def _check_method(
+    pair: Pair,
+    metric: str,
+    contenders: dict[str, Contender],
+    cross_validated: bool,
+    mistakes: Mistakes,
+) -> None:
+    if pair.method is None or pair.a not in contenders or pair.b not in contenders:
+        return
+    a, b = contenders[pair.a], contenders[pair.b]
+    paired = not (a.counts or b.counts)
+    folded = cross_validated and (a.model or b.model)
+    if not comparisons.fits(pair.method.text, metric, paired, folded, a.rate and b.rate):
+        rows = "the same rows" if paired else "separate samples"
+        mistakes.add(
+            f"`{pair.method.text}` does not fit a comparison of `{metric}` on {rows}",
+            pair.method.span,
+            "leave out `by …` for the method that does",
+        )
+
+
+def _check_amount(
+    claim: Bound | Beats, first: str, contenders: list[Contender], mistakes: Mistakes
+) -> None:
+    """What the text alone cannot tell: the default metric, and whether grades are a rate."""
+    metric, amount = (
+        (claim.metric.text, claim.amount) if isinstance(claim, Bound) else (first, claim.margin)
+    )
+    if amount is None or not contenders:
+        return
+    share = METRICS[metric].is_share or (metric == "grade" and all(c.rate for c in contenders))
+    if amount.percent and not share and metric not in ("r2", "grade"):
+        mistakes.add(
+            f"`%` is for metrics between 0 and 1, and `{metric}` has units",
+            amount.span,
+            "give the amount in those units",
+        )
+    elif share and not 0 <= amount.value <= 1:
+        mistakes.add(
+            f"`{metric}` lies between 0 and 1 here, and cannot reach {amount.value:g}",
+            amount.span,
+            f"did you mean `{amount.value:g}%`?" if 1 < amount.value <= 100 else "use a share",
+        )

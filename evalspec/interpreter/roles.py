@@ -1,0 +1,73 @@
+"""Which columns a spec names, and what for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from evalspec.data.lookup import check_columns, find
+from evalspec.data.table import Table
+from evalspec.diagnostics import Mistakes
+from evalspec.expressions import Expression, columns_of
+from evalspec.interpreter.sources import Sources
+from evalspec.spec import File, Spec
+
+
+def _reserved(spec: Spec) -> Iterator[tuple[str, Expression]]:
+    """The expressions whose columns have a job of their own, so that `all` leaves them out."""
+    jobs = [
+        ("target", spec.predict and spec.predict.target),
+        ("id", spec.id),
+        ("group", spec.group),
+        ("order", spec.order),
+        ("split", spec.test),
+        ("split", spec.validation),
+        ("split", spec.select and spec.select.column),
+    ]
+    yield from ((role, e) for role, e in jobs if e is not None and not isinstance(e, File))
+    for hypothesis in spec.hypotheses:
+        if hypothesis.file is None:
+            yield from (("hypothesis", expression) for expression in hypothesis.expressions)
+
+
+def check_names(spec: Spec, sources: Sources, mistakes: Mistakes) -> None:
+    """Find every unknown column at once, since each is a mistake of its own."""
+    if sources.table is None:
+        return
+    expressions = [expression for _, expression in _reserved(spec)]
+    for features in (spec.predict and spec.predict.features, *(m.features for m in spec.models)):
+        if features:
+            expressions += [*features.excepted, *features.listed]
+    expressions += [*(f.condition for f in spec.filters), *spec.slices]
+    expressions += [requirement.each for requirement in spec.requirements if requirement.each]
+    uses = [(sources.table, expression) for expression in expressions]
+    for hypothesis in spec.hypotheses:
+        if hypothesis.file:
+            table = sources.joined[hypothesis.file.path]
+            uses += [(table, e) for e in (spec.id, *hypothesis.expressions) if e is not None]
+    uses.sort(key=lambda use: (use[1].span.line, use[1].span.column) if use[1].span else (0, 0))
+    for table, expression in uses:
+        with mistakes.gathered():
+            check_columns(table, expression)
+
+
+def positions(table: Table, expression: Expression) -> list[int]:
+    return list(dict.fromkeys(find(table, column) for column in columns_of(expression)))
+
+
+def reserved_columns(spec: Spec, table: Table) -> dict[int, str]:
+    """The role of each column that has one, by position.
+
+    A hypothesis such as `predictions 2 * x + 1` is a formula over features, which stay features.
+    """
+    roles: dict[int, str] = {}
+    for role, expression in _reserved(spec):
+        if role != "hypothesis" or _holds_predictions(spec, expression):
+            for position in positions(table, expression):
+                roles.setdefault(position, role)
+    return roles
+
+
+def _holds_predictions(spec: Spec, expression: Expression) -> bool:
+    return expression in columns_of(expression) or any(
+        expression in (hypothesis.probability, hypothesis.grades) for hypothesis in spec.hypotheses
+    )
