@@ -27,7 +27,8 @@ class Constant:
         return [Health()]
 
     def describe(self, candidate: int) -> Description:
-        return Description(parameters=np.count_nonzero(self.value) - 1 if self.value.ndim else 1)
+        free = int(np.count_nonzero(self.value)) - 1 if self.value.ndim else 1
+        return Description(parameters=free)
 
 
 def fit(data: Dataset, learner: Learner) -> Path:

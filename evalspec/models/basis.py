@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -71,9 +72,9 @@ class Basis:
         _, first, _ = _centres(values, gaps, None)
         nodes, scales = _leja(_filled(values, gaps, first), first, degree)
         powers = _powers(scales)
-        some_gaps = gaps.any(axis=1) & ~gaps.all(axis=1)
+        missing = np.count_nonzero(gaps, axis=1)
         steps = [
-            [1] * (powers[f.position] > 0) + [GAP] * bool(some_gaps[f.position])
+            [1] * (powers[f.position] > 0) + [GAP] * int(0 < missing[f.position] < len(data))
             if f.levels is None
             else kept_levels(np.bincount(data.codes[:, f.position]), True).tolist()
             for f in data.features
@@ -100,15 +101,17 @@ class Basis:
         recipe, marks = self._recipe
         values = data.numbers.T
         gaps = np.isnan(values)
-        factors = np.empty((1 + self.scales.size + sum(len(m[1]) for m in marks), len(data)))
-        factors[0] = 1
         start = 1 + self.scales.size
+        count = start + sum(len(steps) for _, steps in marks)
+        factors = np.empty((count + spare, len(data)))
+        factors[0] = 1
         self._raise(_filled(values, gaps, self.fills), factors[1:start])
-        for feature, steps in marks:
-            at = feature.position
+        for (_, at, levels), steps in marks:
             own = factors[start : start + len(steps)]
-            own[:] = data.codes[:, at] == steps[:, None] if feature.levels else gaps[at]
+            own[:] = data.codes[:, at] == steps[:, None] if levels else gaps[at]
             start += len(steps)
+        if len(recipe) == 1 and np.array_equal(recipe[0], np.arange(count)):
+            return factors
         columns = np.empty((self.width + spare, len(data)))
         terms = factors.take(recipe[0], axis=0, out=columns[: self.width], mode="clip")
         for further in recipe[1:]:
@@ -121,7 +124,7 @@ class Basis:
         powers = lines.reshape(*self.scales.shape, values.shape[1])
         np.subtract(values, self.nodes[:-1, :, None], out=powers)
         powers *= self.scales[:, :, None]
-        for lower, higher in zip(powers, powers[1:]):
+        for lower, higher in pairwise(powers):
             higher *= lower
         if len(powers) > 1:
             _bound(powers, powers[-1])

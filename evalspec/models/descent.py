@@ -46,7 +46,7 @@ def fit_sample(sample: Sample, learner: Learner) -> Path:
     else:
         matrix = sample.triangle(basis)
         loss, lines = _squared_loss(matrix[:, -1] + sample.centre * matrix[:, 0]), 1
-    rows = matrix[:, 0] @ matrix[:, 0]
+    rows = float(matrix[:, 0] @ matrix[:, 0])
     columns = least_squares.standardised(basis, matrix)
     design = np.vstack([matrix[:, 0], columns.matrix.T])
 

@@ -120,6 +120,14 @@ def mean(values: Floats, weights: Integers | None = None) -> float:
     return float(values[0] + total)
 
 
+def zero_gaps(values: Floats) -> Floats:
+    """In place. This has no branch for each value, so it is quicker than a mask."""
+    below = np.fmin(values, 0)
+    np.fmax(values, 0, out=values)
+    values += below
+    return values
+
+
 def reciprocal(scales: Floats) -> Floats:
     """1 / scale, and 0 where there is no spread."""
     return np.divide(1, scales, out=np.zeros(scales.shape), where=scales > 1e-300)

@@ -8,13 +8,14 @@ Pieces are added up, never taken from a total, so a held-out outlier leaves no t
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from evalspec.arrays import Floats, Integers
 from evalspec.data.dataset import Dataset, Feature
-from evalspec.models.design import Design, design_columns, reciprocal
+from evalspec.models.design import Design, design_columns, reciprocal, zero_gaps
 from evalspec.models.path import Footprint, Unions
 from evalspec.models.unions import PIECE_HEIGHT, Effort, merged
 
@@ -102,7 +103,7 @@ def _piece(data: Dataset) -> _Piece:
     lines[0], lines[1:start] = 1, gaps[gappy]
     np.subtract(values, origin[:numbers, None], out=lines[start : end - 1])
     if len(gappy):
-        np.copyto(lines[start : end - 1], 0, where=gaps)
+        zero_gaps(lines[start : end - 1])
     lines[end - 1] = data.target - origin[numbers]
     if dense:
         for codes, low, high in zip(data.codes.T, edges, edges[1:]):
@@ -145,7 +146,7 @@ def _merge(features: tuple[Feature, ...], pieces: list[_Piece]) -> Gram | None:
     rows = int(counts[:, numbers].sum())
     means = origin + shift
     shares = shift[numbers + 1 :]
-    levels = tuple(np.flatnonzero(shares[low:high]) for low, high in zip(edges, edges[1:]))
+    levels = tuple(np.flatnonzero(shares[low:high]) for low, high in pairwise(edges))
     design = Design(features, means[:numbers], np.sqrt(squares.clip(0) / rows), levels, True)
     order = np.hstack(
         [np.empty(0, int)]

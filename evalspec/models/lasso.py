@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import isnan
 
 import numpy as np
 
@@ -55,5 +56,5 @@ def _path(
     centred: gram.Centred, products: Callable[[int], Floats], target: Floats, learner: Learner
 ) -> Path:
     weights = lasso_path(products, target, centred.rows * penalties_of(learner), centred.rows - 1)
-    healths = [_LOST if lost else Health() for lost in np.isnan(weights).any(axis=1)]
+    healths = [_LOST if isnan(total) else Health() for total in weights.sum(axis=1).tolist()]
     return PenalisedPath(centred, weights, 1.0 + np.count_nonzero(weights, axis=1), healths)

@@ -45,10 +45,14 @@ def triangle(columns: Floats) -> Floats:
     width, rows = columns.shape
     runs = rows // _CACHED_ROWS
     if runs < 2 or width > _CACHED_WIDTH:
-        return np.linalg.qr(columns.T, mode="r")
+        return _upper(columns.T)
     cut = runs * _CACHED_ROWS
-    tops = np.linalg.qr(columns[:, :cut].reshape(width, runs, -1).transpose(1, 2, 0), mode="r")
-    return np.linalg.qr(np.vstack([*tops, columns[:, cut:].T]), mode="r")
+    tops = _upper(columns[:, :cut].reshape(width, runs, -1).transpose(1, 2, 0))
+    return _upper(np.vstack([*tops, columns[:, cut:].T]))
+
+
+def _upper(matrices: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrices, mode="r"))
 
 
 def noise_floors(basis: Basis, reduced: Floats) -> Floats:

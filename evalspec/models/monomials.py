@@ -18,6 +18,7 @@ from evalspec.models.design import named
 from evalspec.models.terms import Factor, Term, term_name
 
 _DIGITS = Context(prec=80, traps=[])
+_ZERO = Decimal(0)
 
 
 def coefficients(basis: Basis, weights: Floats) -> dict[str, float]:
@@ -30,10 +31,10 @@ def coefficients(basis: Basis, weights: Floats) -> dict[str, float]:
         at = power - 1, basis.features[place].position
         node, scale = Decimal(basis.nodes[at]), Decimal(basis.scales[at])
         lower = expansion(place, power - 1)
-        return [scale * (a - node * b) for a, b in zip([0, *lower], [*lower, 0])]
+        return [scale * (a - node * b) for a, b in zip([_ZERO, *lower], [*lower, _ZERO])]
 
     terms = basis.layout.terms[: len(weights)]
-    sums: dict[Term, Decimal] = dict.fromkeys(terms, Decimal(0))
+    sums: dict[Term, Decimal] = dict.fromkeys(terms, _ZERO)
     with localcontext(_DIGITS):
         for term, weight in zip(terms, map(Decimal, weights.tolist())):
             if term and basis.features[term[0].feature].levels:

@@ -134,7 +134,7 @@ def _sketch(data: Dataset, degree: int, interactions: bool) -> Sketch:
     reduced = Sample(data).triangle(basis)
     probes = _probes(data, basis)
     # At its probes the basis is triangular, with ones on the diagonal and nothing larger off it.
-    weights = np.linalg.solve(basis.columns(probes), reduced[:, :-1].T)
+    weights = np.asarray(np.linalg.solve(basis.columns(probes), reduced[:, :-1].T), float)
     return Sketch(probes, weights, reduced[:, -1], mean(data.target), reduced[0, 0] * weights[:, 0])
 
 

@@ -89,7 +89,7 @@ def _error_drops(left_over: Floats, floors: Floats, selection: _Selection) -> Fl
     columns, owners = left_over[:, 1:-1], selection.owners[1:]
     squares = np.einsum("ij,ij->j", columns, columns)
     alone = (left_over[:, -1] @ columns) ** 2 / np.where(squares > floors[1:] ** 2, squares, np.inf)
-    drops = np.bincount(owners, alone, len(selection.left))
+    drops = np.bincount(owners, alone, len(selection.left)).astype(float)
     for feature in np.flatnonzero(selection.left & (np.bincount(owners, None, len(drops)) > 1)):
         along = _sound(left_over, floors, np.flatnonzero(selection.owners == feature)).target
         drops[feature] = along @ along

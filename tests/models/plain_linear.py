@@ -1,6 +1,6 @@
 """Awkward tables, and textbook refits of the linear families that share no code with ours."""
 
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def awkward(rows, seed=0, gaps=True, dependent=True):
 def folds(rows, count, scattered=False):
     """Every block but one, and all of them."""
     cuts = np.linspace(0, rows, count + 1).astype(int)
-    blocks = [slice(start, stop) for start, stop in zip(cuts, cuts[1:])]
+    blocks = [slice(start, stop) for start, stop in pairwise(cuts)]
     if scattered:
         blocks = [np.arange(start, rows, count) for start in range(count)]
     return Unions(tuple(blocks), np.vstack([~np.eye(count, dtype=bool), np.ones(count, bool)]))
