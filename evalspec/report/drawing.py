@@ -9,6 +9,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from math import ceil
 from typing import Any
 
@@ -17,6 +18,7 @@ from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 
+from evalspec.arrays import Floats
 from evalspec.report import charts, marks
 from evalspec.report.charts import COLOURS, Chart
 from evalspec.report.scales import Scale, scale, spans
@@ -78,7 +80,7 @@ def draw(chart: Chart) -> Figure:
     total = WIDTHS[chart.size]
     field = any(isinstance(mark, _FIELDS) for mark in chart.marks)
     x_values, y_values = spans(chart)
-    y = scale(chart.y, y_values, 60 if chart.y.categories else 5, padded=not field)
+    y = scale(chart.y, y_values, 60 if chart.y.categories else 6, padded=not field)
     y = y._replace(labels=[_fitted(label, 0.42 * total) for label in y.labels])
     left = _longest(y.labels) + 10 + (_LINE + 3) * bool(chart.y.label)
     across = total - left - 16
@@ -86,7 +88,11 @@ def draw(chart: Chart) -> Figure:
     up = across if chart.square else _HEIGHTS[chart.size]
     if chart.y.categories:
         rows = len(y.ticks)
-        up = max(min(across, 56 * rows), 13 * rows) if field else rows * (24 if rows < 16 else 16)
+        up = (
+            max(min(across, 56 * rows), 13 * rows)
+            if field
+            else rows * (30 if rows < 7 else 22 if rows < 16 else 16)
+        )
     below = (_longest(x.labels) if turned else FONT) + 12
     bottom = below + (_LINE + 3) * bool(chart.x.label)
     keys = [_fitted(mark.label, total - _KEY) for mark in chart.marks if mark.label][:_MOST_KEYS]
@@ -122,7 +128,7 @@ def draw(chart: Chart) -> Figure:
     return figure
 
 
-def _x_scale(chart: Chart, values: Any, across: float, padded: bool) -> tuple[Scale, bool]:
+def _x_scale(chart: Chart, values: Floats, across: float, padded: bool) -> tuple[Scale, bool]:
     """The ticks that fit, and whether their labels must be turned on end."""
     if chart.x.categories:
         x = scale(chart.x, values, int(across // 11))
@@ -167,4 +173,4 @@ def _legend_width(keys: list[str], columns: int) -> float:
     """Matplotlib fills column by column, and the first columns take the odd keys."""
     short, odd = divmod(len(keys), columns)
     starts = [i * short + min(i, odd) for i in range(columns + 1)]
-    return sum(_longest(keys[a:b]) + _KEY for a, b in zip(starts, starts[1:])) - 1.1 * FONT
+    return sum(_longest(keys[a:b]) + _KEY for a, b in pairwise(starts)) - 1.1 * FONT

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from math import floor, isfinite, log10
-from statistics import median_low
-from typing import NamedTuple
+from statistics import median_high, median_low
 
 from evalspec.stats.estimates import Difference, Estimate
 
@@ -17,7 +17,8 @@ PERCENT_METRICS = frozenset(
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-class Rounding(NamedTuple):
+@dataclass(frozen=True)
+class Rounding:
     """Call it on a number. Numbers that are read together share one."""
 
     decimals: int  # of the number as shown; below 0 it rounds to tens, hundreds and so on
@@ -38,6 +39,9 @@ class Rounding(NamedTuple):
         else:
             shown = f"{rounded:,.{max(decimals, 0) if rounded or decimals < 7 else 0}f}"
         return shown.replace("-", "−") + self.unit
+
+    def finer(self, more: int = 1) -> Rounding:
+        return Rounding(self.decimals + more, self.percent, self.unit)
 
     def between(self, low: float | None, high: float | None) -> str:
         return UNDEFINED if low is None or high is None else f"{self(low)} to {self(high)}"
@@ -122,6 +126,14 @@ def point(estimate: Estimate, metric: str) -> str:
 def interval(estimate: Estimate, metric: str) -> str:
     """`13.0 to 28.4`."""
     return rounding(estimate, metric).between(estimate.low, estimate.high)
+
+
+def aligned(estimates: Sequence[Estimate], metric: str) -> list[tuple[str, str]]:
+    """Each value and interval for a table, with one more digit where that lines them up."""
+    own = [rounding(estimate, metric) for estimate in estimates]
+    usual = median_high([r.decimals for r in own]) if own else 0
+    common = [r.finer() if r.decimals == usual - 1 else r for r in own]
+    return [(r(e.value), r.between(e.low, e.high)) for r, e in zip(common, estimates)]
 
 
 def bracketed(estimate: Estimate, metric: str) -> str:

@@ -30,9 +30,9 @@ def summary(results: Results) -> str:
         Paragraph(answer.guessed_target(plan), *answer.answer(results)),
         findings.items(f for f in results.findings if f.code in answer.CAVEATS),
     ]
-    if len(wording.assessed(results)) > 2 and len(plan.models) + len(plan.hypotheses) > 2:
+    if wording.has_rivals(results) and len(wording.assessed(results)) > 2:
         blocks.append(assessment.everyone_table(results))
-    elif results.draft and plan.models:
+    elif wording.is_shut(results) and plan.models:
         blocks.append(selection.models_table(results))
     if len(results.comparisons) > 2:
         blocks.append(comparisons.table(results))
@@ -70,7 +70,7 @@ def plan_summary(plan: Plan, summary: DataSummary, found: Sequence[Finding]) -> 
 def _steps(plan: Plan) -> list[str]:
     protocol, steps = plan.protocol, []
     if wording.declared(plan):
-        rule = " with the one-standard-error rule" * protocol.one_se
+        rule = wording.one_se_rule(protocol)
         source = {
             "test": "the test set",
             "cv": "cross-validation",

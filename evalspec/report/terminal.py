@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from textwrap import fill
 
@@ -10,6 +11,7 @@ from evalspec.report.text import plain, shorten, width
 
 _WIDTH = 100
 _CELL = 36
+_UNBROKEN = re.compile(r"`[^`]*`|\([^()]{,50}\)")  # spec text, and intervals
 
 
 def text(blocks: Iterable[Paragraph | Items | Table], most_rows: int) -> str:
@@ -37,11 +39,13 @@ def _padded(cell: str, room: int, side: str) -> str:
 
 
 def _wrapped(sentence: str, first: str, rest: str) -> str:
-    return fill(
-        plain(sentence, "`"),
+    bound = _UNBROKEN.sub(lambda found: found[0].replace(" ", "\xa0"), plain(sentence, "`"))
+    lines = fill(
+        bound,
         _WIDTH,
         initial_indent=first,
         subsequent_indent=rest,
         break_long_words=False,
         break_on_hyphens=False,
     )
+    return lines.replace("\xa0", " ")

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from evalspec.plan import ModelPlan, Plan, Protocol
-from evalspec.report.numbers import count, percent
+from evalspec.report.numbers import count, percent, rounding
 from evalspec.report.sweeps import setting
-from evalspec.report.text import code
+from evalspec.report.text import backticked, code
 from evalspec.results.evaluation import Behaviour, Estimates, ModelResult, Results
+from evalspec.stats.estimates import Estimate
 from evalspec.vocabulary import CRITERIA, METRICS
 
 MOST_BEHAVIOURS = 4  # of many hypotheses, those shown row by row
 CRITERION_LABELS = {name: name.upper() for name in CRITERIA} | {"aicc": "AICc", "vc": "VC bound"}
-_BASELINES = {
-    "regression": "always predicts the training mean",
-    "classification": "always predicts the most frequent class",
+_SPELLED = {
+    "r2": "share of variance explained (R²)",
+    "auc": "area under the ROC curve (AUC)",
+    "grade": "mean grade",
 }
 
 
@@ -24,9 +26,9 @@ def metric_label(metric: str) -> str:
 def metric_spelled(metric: str) -> str:
     """For a first mention: `mean squared error (MSE)`."""
     known = METRICS[metric]
-    if known.needs != "number":
-        return "mean grade" if metric == "grade" else known.label
-    return f"{known.meaning.removeprefix('the ')} ({known.label})"
+    if metric in ("mse", "rmse", "mae"):
+        return f"{known.meaning.removeprefix('the ')} ({known.label})"
+    return _SPELLED.get(metric, known.label)
 
 
 def interval_heading(level: float) -> str:
@@ -45,21 +47,25 @@ def selection_phrase(protocol: Protocol) -> str:
         case "folds":
             return f"cross-validation on the folds in {code(protocol.fold_column or '')}"
         case "validation":
-            return "the score on a validation set"
+            return "a validation set"
     return CRITERIA[protocol.method or ""]
+
+
+def one_se_rule(protocol: Protocol) -> str:
+    return ", under the one-standard-error rule" if protocol.one_se else ""
 
 
 def score_label(plan: Plan) -> str:
     """What the selection score is called."""
-    method = plan.protocol.method or ""
-    if method in CRITERIA:
-        return CRITERION_LABELS[method]
-    return f"{'validation' if method == 'validation' else 'held-out'} {metric_label(plan.metric)}"
+    if plan.criterion:
+        return CRITERION_LABELS[plan.criterion]
+    rows = "validation" if plan.protocol.method == "validation" else "held-out"
+    return f"{rows} {metric_label(plan.metric)}"
 
 
 def score_metric(plan: Plan) -> str:
     """The metric whose units the selection score has; empty for a criterion."""
-    return "" if plan.protocol.method in CRITERIA else plan.metric
+    return "" if plan.criterion else plan.metric
 
 
 def candidates(plan: Plan) -> int:
@@ -68,13 +74,13 @@ def candidates(plan: Plan) -> int:
 
 def scored_rows(plan: Plan, rows: int) -> str:
     """`79 test rows`."""
-    return count(rows, "test row" if plan.test and plan.models else "row")
+    return count(rows, "test row" if plan.has_test_set else "row")
 
 
 def held_out_rows(results: Results, behaviour: Behaviour, rows: int) -> str:
     if behaviour.on == "test":
         return scored_rows(results.plan, rows)
-    return count(rows, "held-out training row" if results.draft else "held-out row")
+    return count(rows, "held-out training row" if is_shut(results) else "held-out row")
 
 
 def selected_setting(model: ModelResult) -> str:
@@ -88,14 +94,15 @@ def fitted(model: ModelResult) -> str:
     return f"{code(model.name)} with {code(setting(model.plan, model.selected, model.plan.swept))}"
 
 
-def baseline_rule(plan: Plan) -> str:
-    return _BASELINES[plan.task or "regression"]
-
-
 def named(results: Results, name: str) -> str:
     """A name, with what it stands for if it is an alias."""
     meaning = results.aliases.get(name, name)
     return code(name) if meaning == name else f"{code(name)} ({code(meaning)})"
+
+
+def why_undefined(estimate: Estimate) -> str:
+    """To follow "undefined" or "no interval"."""
+    return f": {backticked(estimate.undefined)}" if estimate.undefined else ""
 
 
 def assessed(results: Results) -> dict[str, Estimates]:
@@ -109,9 +116,27 @@ def assessed(results: Results) -> dict[str, Estimates]:
     return {name: estimates for name, estimates in everyone if estimates}
 
 
+def has_rivals(results: Results) -> bool:
+    """Whether more than one declared model or hypothesis was assessed."""
+    plan = results.plan
+    return len(declared(plan)) + len(plan.hypotheses) > 1 and bool(assessed(results))
+
+
+def beside(baseline: Estimate, estimate: Estimate, metric: str) -> str:
+    """A baseline's value, with no more decimals than the estimate that it stands beside."""
+    own = rounding(baseline, metric)
+    coarser = min(own, rounding(estimate, metric), key=lambda rounded: rounded.decimals)
+    return (own if coarser.decimals < 0 else coarser)(baseline.value)
+
+
 def leading_metric(plan: Plan, estimates: Estimates) -> str:
     """The first metric, unless this hypothesis's form cannot give it."""
     return plan.metric if plan.metric in estimates else next(iter(estimates))
+
+
+def is_shut(results: Results) -> bool:
+    """Whether a test set has been kept unopened."""
+    return results.draft and results.plan.has_test_set
 
 
 def declared(plan: Plan) -> list[ModelPlan]:

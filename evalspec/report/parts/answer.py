@@ -60,7 +60,7 @@ def answer(results: Results) -> list[str]:
     elif wording.declared(results.plan):
         sentences = [f"No model could be fitted to predict {_target(results.plan)}."]
     else:
-        sentences = _hypotheses(results)
+        sentences = [*_hypotheses(results), _baseline(results)]
     return list(filter(None, [*sentences, _draft(results)]))
 
 
@@ -79,10 +79,9 @@ def _choice(plan: Plan, winner: ModelResult) -> str:
             else count(len(features), "feature")
         )
         return f"The model {model} predicts {_target(plan)} from {source}."
-    best = "simplest near-best" if plan.protocol.one_se else "best"
     return (
-        f"To predict {_target(plan)}, the {best} of {among:,} candidates by "
-        f"{wording.selection_phrase(plan.protocol)} is {model}."
+        f"To predict {_target(plan)}, {wording.selection_phrase(plan.protocol)} picks {model} "
+        f"from {among:,} candidates{wording.one_se_rule(plan.protocol)}."
     )
 
 
@@ -94,7 +93,7 @@ def _estimate(results: Results) -> str:
     where = {
         "test": f"On {wording.scored_rows(plan, estimate.rows)} that it never saw, its",
         "cv": f"Cross-validated on {rows}, its",
-        "nested cv": f"With that choice redone inside a cross-validation of {rows}, the",
+        "nested cv": f"Cross-validated on {rows}, with the choice made afresh in each fold, the",
     }[plan.estimated_on]
     return f"{where} {wording.metric_spelled(plan.metric)} is {_value(estimate, plan.metric)}."
 
@@ -102,7 +101,7 @@ def _estimate(results: Results) -> str:
 def _value(estimate: Estimate, metric: str) -> str:
     shown = point(estimate, metric)
     if estimate.value is None or estimate.low is None:
-        why = f": {backticked(estimate.undefined)}" if estimate.undefined else ""
+        why = wording.why_undefined(estimate)
         return (
             f"undefined{why}"
             if estimate.value is None
@@ -113,14 +112,13 @@ def _value(estimate: Estimate, metric: str) -> str:
 
 def _baseline(results: Results) -> str:
     comparison, metric = results.against_baseline, results.plan.metric
-    if comparison is None or comparison.b not in results.models:
+    if comparison is None or comparison.difference.value is None or results.winner == comparison.b:
         return ""
-    estimate = results.models[comparison.b].estimates.get(metric)
-    if estimate is None or estimate.value is None:
-        return ""
-    last_value = comparison.b == "last-value"
-    rule = "repeats the last known value" if last_value else wording.baseline_rule(results.plan)
-    baseline = f"the baseline, which {rule} and scores {point(estimate, metric)}"
+    score = wording.beside(
+        results.models[comparison.b].estimates[metric], results.estimates[metric], metric
+    )
+    guess = "the most frequent class" if results.plan.classes else "the mean"
+    baseline = f"the baseline, which always predicts {guess} and scores {score}"
     if comparison.better is None:
         return f"There is not enough data to tell whether that beats {baseline}."
     return f"That {'is worse than' if comparison.better == comparison.b else 'beats'} {baseline}."
@@ -163,9 +161,6 @@ def _range(results: Results) -> str:
 
 
 def _draft(results: Results) -> str:
-    if not results.draft:
-        return ""
-    shut = "the test set is shut" if results.plan.test else "nothing is assessed"
-    if wording.assessed(results):
-        return f"{strong('This is a draft.')}"
-    return f"{strong(f'This is a draft: {shut}')}, so there is no estimate yet."
+    if wording.is_shut(results):
+        return f"{strong('This is a draft: the test set is shut')}, so there is no estimate yet."
+    return "This is a draft, but there is no test set to keep shut." if results.draft else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from evalspec.report import wording
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import direction, focused, interval_chart, metric_axis
-from evalspec.report.numbers import bracketed, exact, interval, percent, point, stated
+from evalspec.report.numbers import aligned, bracketed, exact, interval, percent, point, stated
 from evalspec.report.parts import classes, residuals
 from evalspec.report.text import capital, code, strong
 from evalspec.results.evaluation import Estimates, Results
@@ -15,9 +15,9 @@ from evalspec.vocabulary import METRICS
 def section(results: Results) -> Section:
     everyone = wording.assessed(results)
     blocks: list[Block] = [Paragraph(*_explanation(results, bool(everyone)), threshold(results))]
-    if results.estimates and (results.models or len(everyone) == 1):
+    if results.estimates:
         blocks += [metrics_table(results), Paragraph(_against_baseline(results))]
-    if len(everyone) > 2 or len(results.hypotheses) > (not results.models):
+    if wording.has_rivals(results):
         blocks += _side_by_side(results, everyone)
     if everyone:
         blocks.append(_glossary(results))
@@ -35,7 +35,9 @@ def metrics_table(results: Results) -> Table:
             point(estimate, metric),
             interval(estimate, metric),
             *(
-                point(m.estimates[metric], metric) if metric in m.estimates else ""
+                wording.beside(m.estimates[metric], estimate, metric)
+                if metric in m.estimates
+                else ""
                 for m in baselines
             ),
         ]
@@ -45,9 +47,10 @@ def metrics_table(results: Results) -> Table:
     subject = code(winner or "")
     if plan.estimated_on == "nested cv":
         subject = "The whole procedure, selection included,"
+    scored = wording.scored_rows(plan, next(iter(results.estimates.values())).rows)
     macro = " Metrics of one class are averaged over the classes." * (len(plan.classes) > 2)
     return Table(
-        f"{subject} on {wording.scored_rows(plan, next(iter(results.estimates.values())).rows)}.{macro}",
+        f"{subject} on {scored}.{macro}",
         [*header, *(capital(model.name.replace("-", " ")) for model in baselines)],
         rows,
     )
@@ -56,15 +59,18 @@ def metrics_table(results: Results) -> Table:
 def everyone_table(results: Results) -> Table:
     """Every model and hypothesis on the first metric that it has."""
     plan, everyone = results.plan, wording.assessed(results)
-    rows = []
-    for name, estimates in everyone.items():
-        metric = wording.leading_metric(plan, estimates)
-        label = strong(code(name)) if name == results.winner else code(name)
-        label += f" ({wording.metric_label(metric)})" * (metric != plan.metric)
-        estimate = estimates[metric]
-        rows.append(
-            [label, f"{estimate.rows:,}", point(estimate, metric), interval(estimate, metric)]
-        )
+    first = {name: own[plan.metric] for name, own in everyone.items() if plan.metric in own}
+    rows = [
+        [strong(code(name)) if name == results.winner else code(name), f"{estimate.rows:,}", *cells]
+        for (name, estimate), cells in zip(first.items(), aligned([*first.values()], plan.metric))
+    ]
+    for name, own in everyone.items():
+        if name not in first:
+            metric, estimate = next(iter(own.items()))
+            cells = aligned([estimate], metric)[0]
+            rows.append(
+                [f"{code(name)} ({wording.metric_label(metric)})", f"{estimate.rows:,}", *cells]
+            )
     label = wording.metric_label(plan.metric)
     header = ["Name", "Rows", capital(label), wording.interval_heading(plan.level)]
     return Table(f"The {label} of each; {direction(plan.metric)}.", header, rows)
@@ -88,27 +94,28 @@ def threshold(results: Results) -> str:
 
 def _explanation(results: Results, assessed: bool) -> list[str]:
     plan = results.plan
-    if not assessed:
-        shut = "The test set is shut in a draft, and nothing here comes from it."
+    if wording.is_shut(results):
         return [
-            shut if plan.test else "A draft makes no estimate.",
+            "The test set is shut in a draft, and nothing here comes from it.",
             f"Run without {code('--draft')} once the spec is settled.",
-        ] * results.draft
+        ]
+    if not assessed:
+        return []
     meaning = (
-        f"A {wording.interval_heading(plan.level)} is made so that it holds the true value, the one "
-        f"on endless new rows like these, in {percent(plan.level)} of such evaluations."
+        f"An interval like these holds the true value, the one on endless new rows, in "
+        f"{percent(plan.level)} of evaluations."
     )
     if not wording.declared(plan):
         return [meaning]
     how = {
-        "test": "Each model was refitted, at its selected setting, to all rows outside the test "
+        "test": "Each model was fitted, at its selected setting, to all rows outside the test "
         "set, and only then scored on it.",
         "cv": "Each row was predicted by a fit that had not seen it.",
-        "nested cv": f"The whole selection was repeated in {plan.protocol.outer_folds} outer folds, "
-        "and each winner was scored on rows that had no part in choosing or fitting it.",
+        "nested cv": f"The whole selection was repeated in {plan.protocol.outer_folds} outer "
+        "folds, and each winner was scored on rows that had no part in choosing or fitting it.",
     }[plan.estimated_on]
-    first = "This is the first plan to be scored on these test rows." * (results.looks == 1)
-    return [how, first if plan.test else "", meaning]
+    first = "This is the only plan that has been scored on these test rows."
+    return [how, first if results.looks == 1 and plan.has_test_set else "", meaning]
 
 
 def _against_baseline(results: Results) -> str:
@@ -139,7 +146,7 @@ def _side_by_side(results: Results, everyone: dict[str, Estimates]) -> list[Bloc
             muted=[i for i, (name, _) in enumerate(rows) if name in added],
         )
         caption = [
-            f"Intervals that overlap can still hide a real difference, which {code('compare')} tests.",
+            f"Intervals can overlap and still hide a real difference: {code('compare')} tests it.",
             "The winner was named before these scores were seen: to switch now would use them up."
             if len(wording.declared(plan)) > 1 and plan.test
             else "",

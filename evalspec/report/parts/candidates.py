@@ -63,7 +63,7 @@ def score_rounding(plan: Plan, candidates: Sequence[Candidate]) -> Rounding:
         return Rounding(1)
     best = [c.score for c in nsmallest(2, candidates, key=lambda c: _loss(plan, c))]
     rounded = column(best[:1] if best and best[0] else best, wording.score_metric(plan))
-    finer = rounded._replace(decimals=rounded.decimals + 1)
+    finer = rounded.finer()
     apart = len({rounded(score) for score in best}) < len({finer(score) for score in best})
     return finer if apart else rounded
 

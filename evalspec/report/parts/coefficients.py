@@ -20,7 +20,7 @@ def section(results: Results) -> Section:
             f"A coefficient is the change in {_response(results.plan)} when its term rises by one "
             "and the others stay as they are.",
             "It describes the fit, and need not be a cause.",
-            f"{code('results.json')} has more digits, which a polynomial needs if you compute with them.",
+            f"To compute with them, take the digits in {code('results.json')}.",
             f"There are none for {without}." if without else "",
         )
     ]

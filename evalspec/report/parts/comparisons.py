@@ -8,8 +8,8 @@ from evalspec.report import wording
 from evalspec.report.charts import Rule
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import MOST_INTERVALS, direction, interval_chart, metric_axis
-from evalspec.report.numbers import PERCENT_METRICS, interval, p_clause, p_value, point, stated
-from evalspec.report.text import backticked, capital, code, listing, sentence, shorten, strong
+from evalspec.report.numbers import PERCENT_METRICS, aligned, p_clause, p_value, stated
+from evalspec.report.text import backticked, code, listing, sentence, shorten, strong
 from evalspec.results.evaluation import Comparison, Results
 from evalspec.vocabulary import COMPARISON_METHODS, METRICS
 
@@ -29,39 +29,36 @@ def section(results: Results) -> Section | None:
 def in_brief(results: Results) -> list[str]:
     compared = results.comparisons
     if len(compared) < _MOST_SPELLED_OUT:
-        sentences = [_verdict(results, comparison) for comparison in compared]
+        return [_verdict(results, comparison) for comparison in compared]
+    decided = sum(comparison.better is not None for comparison in compared)
+    if decided == len(compared):
+        tally = f"All {decided:,} comparisons show which is better."
+    elif decided:
+        tally = (
+            f"Of {len(compared):,} comparisons, {decided:,} show{'s' * (decided == 1)} which is "
+            "better; for the rest there is not enough data to tell."
+        )
     else:
-        decided = sum(comparison.better is not None for comparison in compared)
-        rest = "; for the rest there is not enough data to tell" * (decided < len(compared))
-        sentences = [
-            f"Of {len(compared):,} comparisons, {decided:,} show{'s' * (decided == 1)} "
-            f"which is better{rest}."
-            if decided
-            else f"In all {len(compared):,} comparisons there is not enough data to tell which is better."
-        ]
+        tally = f"In all {len(compared):,} comparisons there is not enough data to tell."
     best = listing(wording.named(results, name) for name in results.possibly_best)
     if len(results.possibly_best) == 1:
-        sentences.append(f"All but {best} can be ruled out as best.")
-    elif best:
-        sentences.append(f"{best} cannot be ruled out as best.")
-    return sentences
+        return [tally, f"All but {best} can be ruled out as best."]
+    return [tally, f"{best} cannot be ruled out as best."] if best else [tally]
 
 
 def table(results: Results) -> Table:
     compared, alpha = results.comparisons, 1 - results.plan.level
-    several = len(compared) > 1
+    metric, several = compared[0].metric, len(compared) > 1
     rows = [
         [
             f"{code(c.a)} − {code(c.b)}",
-            point(c.difference, c.metric),
-            interval(c.difference, c.metric),
+            *cells,
             *([p_value(c.difference.p, alpha)] if several else []),
             p_value(c.p_adjusted, alpha),
             strong(code(c.better)) if c.better else "cannot tell",
         ]
-        for c in compared
+        for c, cells in zip(compared, aligned([c.difference for c in compared], metric))
     ]
-    metric = compared[0].metric
     header = ["Pair", "Difference", wording.interval_heading(results.plan.level), "p"]
     header += [*["Adjusted p"] * several, "Better"]
     units = ", in percentage points" * (metric in PERCENT_METRICS)
@@ -73,8 +70,7 @@ def _verdict(results: Results, comparison: Comparison) -> str:
     difference, metric = comparison.difference, comparison.metric
     a, b = (wording.named(results, name) for name in (comparison.a, comparison.b))
     if difference.value is None:
-        why = f": {backticked(difference.undefined)}" if difference.undefined else ""
-        return f"{a} and {b} cannot be compared{why}."
+        return f"{a} and {b} cannot be compared{wording.why_undefined(difference)}."
     p = p_clause(comparison.p_adjusted, 1 - difference.level)
     adjusted = "adjusted " * (len(results.comparisons) > 1)
     evidence = (
@@ -119,7 +115,7 @@ def _figure(results: Results) -> Figure:
     side = "Right" if METRICS[metric].higher_is_better else "Left"
     caption = [
         f"{side} of zero, the first of a pair is better.",
-        "A blue dot marks a difference that the data shows, and a grey square one that it leaves open.",
+        "A dot is a difference that the data shows, and a grey square one that it leaves open.",
         f"The first {MOST_INTERVALS} pairs are drawn." if len(compared) > MOST_INTERVALS else "",
     ]
     return Figure([chart], caption)
@@ -130,33 +126,27 @@ def _tests(results: Results) -> list[str]:
     named = {compare.method.text for compare in results.spec.comparisons if compare.method}
     sentences = []
     for method, paired in dict.fromkeys((d.method, d.paired) for d in differences):
-        why = (
-            "both were scored on the same rows, and pairing them cancels how hard each row is"
+        rows = (
+            "both were scored on the same rows, and pairing cancels how hard each row is"
             if paired
             else "they were scored on separate samples, so their rows cannot be paired"
         )
-        why = f"the spec names it; {why}" if method in named else why
-        sentences.append(f"The method is {code(method)} ({test_phrase(method)}), because {why}.")
+        why = "as the spec asks;" if method in named else "because"
+        sentences.append(f"The method is {code(method)} ({test_phrase(method)}), {why} {rows}.")
     sentences += [
-        sentence(f"an interval may cover too seldom: {backticked(weak)}")
+        sentence(f"An interval may cover too seldom: {backticked(weak)}")
         for weak in dict.fromkeys(d.weak for d in differences if d.weak)
     ]
-    sentences.append(
-        "A p-value is the chance of so large a difference if neither were better on endless new rows."
-    )
+    sentences.append("The p-value is the chance of so large a difference if neither were better.")
     if len(differences) > 1:
         sentences.append(
-            f"Among {len(differences):,} comparisons some would look real by luck, so the verdicts "
+            f"Among {len(differences):,} comparisons some could look real by luck, so the verdicts "
             "follow p-values adjusted by Holm's method; the intervals are not adjusted."
         )
-    if results.models:
-        compares = "these fitted models" if results.plan.test else "the ways of learning"
-        not_compares = (
-            "other training rows might change it"
-            if results.plan.test
-            else "it is no verdict on one fit"
-        )
-        sentences.append(capital(f"each test compares {compares}, and {not_compares}."))
+    if wording.declared(results.plan) and results.plan.has_test_set:
+        sentences.append("A verdict is about these fits: other training rows might change it.")
+    elif wording.declared(results.plan):
+        sentences.append("Cross-validation compares ways of learning, and not single fits.")
     return sentences
 
 

@@ -30,11 +30,15 @@ def reading(data: DataSummary) -> list[str]:
         "simulated": f"The spec simulates {rows}, so the truth is known.",
         "the data": f"The data has {rows}.",
     }.get(data.source or "", f"{code(data.source or '')} has {rows}.")
-    dropped = [f"{n:,} {backticked(reason)}" for reason, n in data.dropped.items() if n]
+    dropped = [
+        f"{n:,} {'was' if n == 1 else 'were'} {backticked(reason)}"
+        for reason, n in data.dropped.items()
+        if n
+    ]
     return [
         origin,
         f"How it was read: {backticked('; '.join(data.reading))}." if data.reading else "",
-        f"That leaves {data.rows_used:,} to use, after {listing(dropped)}." if dropped else "",
+        f"Of the rows, {listing(dropped)}, which leaves {data.rows_used:,}." if dropped else "",
     ]
 
 
@@ -84,7 +88,7 @@ def split(plan: Plan, data: DataSummary) -> list[str]:
         if protocol.group
         else "",
         f"Copies of a row stay together{groups}." if protocol.copies_together else "",
-        f"Time is given by {code(protocol.order)}, and no fit sees rows later than those it predicts."
+        f"Time is given by {code(protocol.order)}, and every fit predicts only later rows."
         if protocol.order
         else "",
     ]

@@ -36,7 +36,7 @@ _ALLOWANCES = {
 
 def section(results: Results) -> Section:
     sentences = [*_design(results), *_intervals(results), *_tests(results)]
-    seed = f", with seed {results.plan.seed}" if results.plan.models else ""
+    seed = f" and the random seed {results.plan.seed}" if wording.declared(results.plan) else ""
     paragraph = Paragraph(*sentences, f"The analysis was run with evalspec{seed}.", role="quote")
     return Section("Methods", [Paragraph("This paragraph can go into a paper."), paragraph])
 
@@ -73,16 +73,15 @@ def _design(results: Results) -> list[str]:
     models = listing((f"{code(m.name)} ({_model(m)})" for m in wording.declared(plan)), most=20)
     simulated = " of simulated data" * (results.spec.simulation is not None)
     winner = results.models.get(results.winner or "")
-    rule = " with the one-standard-error rule" * protocol.one_se
     on_metric = f" on {wording.metric_spelled(plan.metric)}" if wording.score_metric(plan) else ""
     return [
         f"We predicted {code(plan.target or '')} from {count(len(plan.features), 'feature')} in "
         f"{rows}{simulated}.",
         _holdout(plan),
         f"We fitted {models}.",
-        "Any imputation, scaling and encoding of categories was learnt from each fit's own training rows.",
-        f"Of {wording.candidates(plan):,} candidates, {wording.selection_phrase(protocol)}{on_metric}"
-        f"{rule} selected {wording.fitted(winner)}."
+        "Any imputation, scaling and encoding was learnt from each fit's own training rows.",
+        f"Of {wording.candidates(plan):,} candidates, {wording.selection_phrase(protocol)}"
+        f"{on_metric} selected {wording.fitted(winner)}{wording.one_se_rule(protocol)}."
         if winner and wording.candidates(plan) > 1
         else "",
         _assessment(results),
@@ -116,8 +115,8 @@ def _holdout(plan: Plan) -> str:
 
 def _assessment(results: Results) -> str:
     plan = results.plan
-    if results.draft:
-        return "This is a draft, so nothing was assessed."
+    if wording.is_shut(results):
+        return "The test set has not been opened."
     if plan.estimated_on == "nested cv":
         return (
             "Performance was estimated by nested cross-validation, with the whole selection "
@@ -139,7 +138,8 @@ def _intervals(results: Results) -> list[str]:
                 allowed |= dict.fromkeys(estimate.allows_for)
     level = percent(results.plan.level)
     sentences = [
-        f"For {listing(labels)}, {level} confidence intervals come from {_INTERVALS.get(method, code(method))}."
+        f"For {listing(labels)}, {level} confidence limits come from "
+        f"{_INTERVALS.get(method, code(method))}."
         for method, labels in by_method.items()
     ]
     if allowed:

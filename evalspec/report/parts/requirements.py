@@ -7,11 +7,11 @@ from collections import Counter
 from evalspec.report import wording
 from evalspec.report.document import Block, Items, Paragraph, Section, Table
 from evalspec.report.numbers import PERCENT_METRICS, count, exact, number, rounding, stated
-from evalspec.report.text import backticked, code, listing, strong
-from evalspec.results.evaluation import Evidence, Results, Verdict
+from evalspec.report.text import code, listing, strong
+from evalspec.results.evaluation import Evidence, Outcome, Results, Verdict
 from evalspec.stats.estimates import Difference
 
-_OUTCOMES = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
+_OUTCOMES: dict[Outcome, str] = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
 
 
 def section(results: Results) -> Section | None:
@@ -54,24 +54,27 @@ def items(results: Results) -> Items:
 
 def _reasons(results: Results, verdict: Verdict) -> list[str]:
     if not verdict.evidence:
-        waits = results.draft and verdict.outcome == "undecided"
+        waits = wording.is_shut(results) and verdict.outcome == "undecided"
         return ["A draft does not judge it."] if waits else []
     evidence = verdict.evidence[0]
     if evidence.subgroup is None:
-        return [_reason(evidence), _rows_needed(evidence)]
+        return [_reason(results, evidence), _rows_needed(evidence)]
     sentences = []
     for outcome, verb in (("fail", "fails"), ("undecided", "is undecided")):
         if groups := [code(e.subgroup or "") for e in verdict.evidence if e.outcome == outcome]:
             sentences.append(f"It {verb} for {listing(groups)}.")
-    return sentences or [f"It holds in all {count(len(verdict.evidence), 'subgroup')}."]
+    return sentences or [f"It passes in each of {count(len(verdict.evidence), 'subgroup')}."]
 
 
-def _reason(evidence: Evidence) -> str:
+def _reason(results: Results, evidence: Evidence) -> str:
     estimate, metric = evidence.estimate, evidence.metric
-    subject = f"The {wording.metric_label(metric)} of {code(evidence.subject)}"
+    label = wording.metric_label(metric)
+    subject = f"The {label} of {wording.named(results, evidence.subject)}"
+    if isinstance(estimate, Difference):
+        subject = f"The difference in {label}, {code(evidence.subject)},"
     value = stated(estimate, metric, evidence.bound)
     if estimate.low is None or estimate.high is None:
-        return f"{subject} is {value}{f': {backticked(estimate.undefined)}' if estimate.undefined else ''}."
+        return f"{subject} is {value}{wording.why_undefined(estimate)}."
     side = "includes"
     if not estimate.low <= evidence.bound <= estimate.high:
         side = "lies above" if estimate.low > evidence.bound else "lies below"

@@ -6,7 +6,7 @@ import numpy as np
 
 from evalspec.report.charts import Axis, Chart, Line, Points, Rule, chart_name
 from evalspec.report.document import Block, Figure, Table
-from evalspec.report.numbers import column, count
+from evalspec.report.numbers import Rounding, column, count
 from evalspec.report.text import code
 from evalspec.report.wording import MOST_BEHAVIOURS, fitted, held_out_rows
 from evalspec.results.evaluation import Behaviour, FittedCurve, Residuals, Results
@@ -39,13 +39,13 @@ def _curve(results: Results, name: str, curve: FittedCurve) -> Figure:
     alt = f"{target} against {curve.feature} in the training rows, with the curve of {name}."
     chart = Chart(chart_name("fit", name), alt, Axis(curve.feature), y, marks)
 
-    at = np.unique(np.linspace(0, len(curve.grid) - 1, 9).round().astype(int))
+    at = np.unique(np.linspace(0, len(curve.grid) - 1, 9).round().astype(int)).tolist()
     of_x, of_y = column(curve.grid[at], digits=4), column(curve.fitted[at])
     rows = [[of_x(curve.grid[i]), of_y(curve.fitted[i])] for i in at]
     caption = (
-        f"As {code(curve.feature)} goes from {rows[0][0]} to {rows[-1][0]}, the {code(target)} that "
-        f"{fitted(model) if model else code(name)} predicts starts at {rows[0][1]} and ends at "
-        f"{rows[-1][1]}."
+        f"As {code(curve.feature)} goes from {rows[0][0]} to {rows[-1][0]}, "
+        f"the {code(target)} predicted by {fitted(model) if model else code(name)} goes from "
+        f"{rows[0][1]} to {rows[-1][1]}."
     )
     header = [code(curve.feature), f"Predicted {code(target)}"]
     return Figure([chart], [caption], Table("Points on the curve", header, rows))
@@ -73,7 +73,7 @@ def _residuals(results: Results, behaviour: Behaviour, scored: Residuals) -> Fig
         size="half",
     )
     worst = np.argsort(-np.abs(misses), kind="stable")[:5]
-    rounded = column(misses[worst])._replace(most=12)
+    rounded = Rounding(column(misses[worst]).decimals)
     rows = [[rounded(actual[i]), rounded(predicted[i]), rounded(misses[i])] for i in worst]
     caption = [
         f"On {held_out_rows(results, behaviour, scored.rows)}, the largest miss of {code(name)} "

@@ -57,7 +57,7 @@ def _explanation(plan: Plan) -> list[str]:
     protocol, several = plan.protocol, wording.candidates(plan) > 1
     each = "Each candidate, a model with one setting of its parameters," if several else "The model"
     how = {
-        "validation": f"was fitted to the training rows and scored on {count(plan.validation, 'other')}",
+        "validation": f"was scored on {count(plan.validation, 'validation row')} that it never saw",
         **dict.fromkeys(
             ("cv", "loocv", "folds"),
             f"was scored by {wording.selection_phrase(protocol)}: every part of the training rows "
@@ -107,7 +107,7 @@ def _folds(results: Results) -> Figure | None:
         label = "all folds" if folds else "held out"
         marks.append(Points(scores, [i - 0.1 for i in at], "D", label=label, colour="ink"))
     axis = focused(metric_axis(metric), metric, [*training, *(s for _, s in folds)], scores)
-    alt = f"The {wording.metric_label(metric)} of each model's selected candidate, held out and in training."
+    alt = f"The {wording.metric_label(metric)} of each model, held out and in training."
     chart = Chart("selection-scores", alt, axis, Axis(categories=[m.name for m, _ in shown]), marks)
     takeaway = _spread(results) or "A training score is measured on rows that the fit has seen."
     caption = [takeaway, "A model that does far better in training than held out is overfitting."]

@@ -58,7 +58,7 @@ def blocks(results: Results) -> list[Block]:
     ]
 
 
-def descents(results: Results) -> list[Block]:
+def descents(results: Results) -> list[Figure]:
     return [_descent(m) for m in results.models.values() if len(m.losses) > 1][:_MOST_CURVES]
 
 

@@ -15,7 +15,7 @@ from evalspec.report.estimate_charts import (
     interval_chart,
     metric_axis,
 )
-from evalspec.report.numbers import bracketed, count, interval, point
+from evalspec.report.numbers import aligned, bracketed, count, point
 from evalspec.report.text import capital, code
 from evalspec.results.evaluation import Results, Slice
 from evalspec.stats.estimates import Estimate
@@ -46,8 +46,8 @@ def _blocks(results: Results, column: str, slices: Sequence[Slice]) -> list[Bloc
         warning = f"{small:,} of {count(len(slices), 'subgroup')} {have} too few rows to say much."
         blocks.append(Paragraph(warning, role="caveat"))
     if all(metric in s.estimates for s in slices):
-        own = [(s, s.value, s.estimates[metric]) for s in slices]
-        blocks += [_figure(results, column, own), _table(results, column, slices)]
+        winners = [(s, s.value, s.estimates[metric]) for s in slices]
+        blocks += [_figure(results, column, winners), _table(results, column, slices)]
         if len(slices[0].estimates) > 1:
             metrics = list(slices[0].estimates)
             header = [capital(wording.metric_label(m)) for m in metrics]
@@ -81,9 +81,7 @@ def _label(subgroup: Slice) -> str:
 
 def _table(results: Results, column: str, slices: Sequence[Slice]) -> Table:
     metric, label = results.plan.metric, wording.metric_label(results.plan.metric)
-    cells = [
-        [point(s.estimates[metric], metric), interval(s.estimates[metric], metric)] for s in slices
-    ]
+    cells = aligned([s.estimates[metric] for s in slices], metric)
     header = [capital(label), wording.interval_heading(results.plan.level)]
     caption = f"The {label} of {code(results.winner or '')}; {direction(metric)}."
     if any(s.estimates[metric].low is None for s in slices):
@@ -96,7 +94,7 @@ def _grid(
     column: str,
     slices: Sequence[Slice],
     header: list[str],
-    cells: list[list[str]],
+    cells: Sequence[Sequence[str]],
     folded: bool,
 ) -> Table:
     rows = [[_label(s), f"{s.rows:,}", *row] for s, row in zip(slices, cells)]

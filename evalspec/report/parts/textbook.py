@@ -43,16 +43,16 @@ def _worked(names: list[str], textbook: Textbook) -> Section:
         f"{rounded(rate)} × {rounded(1 - rate)} / {rows}"
         for rate, (_, rows) in zip(textbook.rates, textbook.counts)
     )
-    se = rounded._replace(decimals=rounded.decimals + 1)(textbook.se)
+    se = rounded.finer()(textbook.se)
     margin = rounded(textbook.z * textbook.se)
-    centre = "p" if single else "d"
+    working = f"{'p' if single else 'd'} ± z × se = {value} ± {z} × {se} = {value} ± {margin}"
     steps += [
         Paragraph(f"The standard error is {code(f'se = √({formula}) = √({filled}) = {se}')}."),
         Paragraph(
             f"For {percent(textbook.level)}, the normal distribution gives {code(f'z = {z}')}."
         ),
         Paragraph(
-            f"The interval is {code(f'{centre} ± z × se = {value} ± {z} × {se} = {value} ± {margin}')}, "
+            f"The interval is {code(working)}, "
             f"which is {strong(rounded.between(textbook.low, textbook.high))}."
         ),
     ]
