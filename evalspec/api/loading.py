@@ -48,6 +48,16 @@ def bound(spec: Spec, data: Any = None, allow_import: Sequence[str] = ()) -> Pro
     return bind(spec, _data(data), tuple(allow_import))
 
 
+def inputs_of(path: Path, data: Path | None) -> list[Path]:
+    """The data files that a spec names, as far as can be told while it has mistakes."""
+    from evalspec.interpreter.sources import input_paths
+
+    try:
+        return list(input_paths(analyse(read_source(path), path).spec, data))
+    except EvalspecError:
+        return [data] if data else []
+
+
 def _names_a_file(text: str) -> bool:
     one_line = "\n" not in text and "#" not in text
     return (one_line and text.endswith(".eval")) or os.path.isfile(text)  # noqa: PTH113

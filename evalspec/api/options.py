@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from evalspec.diagnostics import mistake
 from evalspec.runtime import Runtime
 
 
@@ -22,13 +21,6 @@ class Options:
     allow_import: Sequence[str] = ()
     progress: Callable[[str, int, int], None] = _unheard
     notify: Callable[[str], None] = _unheard
-
-    def __post_init__(self) -> None:
-        if self.jobs is not None and not (isinstance(self.jobs, int) and self.jobs > 0):
-            raise mistake(
-                f"the number of jobs is `{self.jobs}`, and must be a whole number from 1",
-                help="leave it out to use every core",
-            )
 
     @contextmanager
     def runtime(self) -> Iterator[Runtime]:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from evalspec.api.loading import bound, load
 from evalspec.api.options import Options
-from evalspec.api.threads import limited
 from evalspec.diagnostics import mistake
 from evalspec.store.disk import explained, require_writable
 
@@ -24,12 +23,11 @@ def predictions(
     from evalspec.interpreter.prediction import predict
     from evalspec.store.rows import csv_pieces
 
-    with limited(options.jobs):
+    with options.runtime() as runtime:
         problem = bound(spec, data, options.allow_import)
         if out:
             _check_destination(out, [path, new_data, *problem.inputs])
-        with options.runtime() as runtime:
-            return csv_pieces(predict(problem, new_data, runtime))
+        return csv_pieces(predict(problem, new_data, runtime))
 
 
 def _check_destination(out: Path, inputs: list[Path]) -> None:

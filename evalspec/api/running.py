@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from evalspec.api.loading import SpecSource, bound, load
 from evalspec.api.options import Options
 from evalspec.api.result import Result
-from evalspec.api.threads import limited
 
 if TYPE_CHECKING:
     from evalspec.interpreter.binding import Problem
@@ -53,7 +52,7 @@ def run_with(
     spec = load(source, data)
     from evalspec.interpreter.evaluation import evaluate, with_looks
 
-    with limited(options.jobs):
+    with options.runtime() as runtime:
         problem = bound(spec, data, options.allow_import)
         entry = None if draft else ledger_entry(problem, spec.path)
         if entry:
@@ -62,8 +61,7 @@ def run_with(
             from evalspec.store.folder import check_folder
 
             check_folder(folder)
-        with options.runtime() as runtime:
-            results = evaluate(problem, runtime, draft)
+        results = evaluate(problem, runtime, draft)
     if entry:
         results = with_looks(results, entry.record(options.notify))
     return Result(results)

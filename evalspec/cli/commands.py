@@ -24,8 +24,8 @@ app = Typer(
     "2 a mistake in the spec, data or command; 3 a requirement is undecided; 70 a bug in evalspec.",
 )
 
-Spec = Annotated[Path, Argument(metavar="SPEC", help="A .eval file.")]
-Specs = Annotated[list[Path], Argument(metavar="SPEC", help="One or more .eval files.")]
+Spec = Annotated[Path, Argument(metavar="SPEC", hidden=True)]
+Specs = Annotated[list[Path], Argument(metavar="SPEC", hidden=True)]
 Data = Annotated[Path | None, Option(metavar="FILE", help="Use this file in place of the spec's.")]
 Out = Annotated[
     Path | None,
@@ -78,7 +78,7 @@ def about(
 @app.command(epilog=_examples("init cars.csv --target mpg", "init"))
 def init(
     data: Annotated[
-        Path | None, Argument(metavar="[DATA]", help="A table. Left out, the data is simulated.")
+        Path | None, Argument(metavar="DATA", help="A table. Left out, the data is simulated.")
     ] = None,
     target: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")] = None,
 ) -> None:
@@ -176,10 +176,7 @@ def verify(
     epilog=_examples("diff old.report cars.report", "diff --since main cars.eval --format markdown")
 )
 def diff(
-    paths: Annotated[
-        list[Path],
-        Argument(metavar="OLD NEW | SPEC", help="Two report folders or, with --since, one spec."),
-    ],
+    paths: Annotated[list[Path], Argument(metavar="PATH", hidden=True)],
     since: Annotated[
         str | None, Option(metavar="REV", help="Compare with the report at this git revision.")
     ] = None,
@@ -187,7 +184,10 @@ def diff(
     markdown: Annotated[bool, Option("--markdown", help="Short for --format markdown.")] = False,
     as_json: Annotated[bool, Option("--json", help="Short for --format json.")] = False,
 ) -> None:
-    """Say what changed, and if the score moved beyond noise."""
+    """Say what changed, and if the score moved beyond noise.
+
+    Give two report folders, OLD and NEW, or else --since and one spec.
+    """
     from evalspec.cli import reviewing
 
     form = Form.JSON if as_json else Form.MARKDOWN if markdown else form

@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from evalspec.api.threads import hold_for_good
 from evalspec.cli import terminal
 from evalspec.cli.status import Status, guarded
 
@@ -18,7 +17,7 @@ from evalspec.cli.status import Status, guarded
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Imports make many objects and no garbage; looking for some would take a tenth of a short run.
     gc.set_threshold(200_000)
-    hold_for_good()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # a run would hold its threads idle, so start none
     terminal.prepare()
     if not os.environ.get("EVALSPEC_DEBUG"):
         warnings.simplefilter("ignore")

@@ -8,7 +8,7 @@ from io import BytesIO
 import numpy as np
 import polars as pl
 
-from evalspec.arrays import Integers, Rows, blocks
+from evalspec.arrays import Integers, Keys, Rows, blocks
 from evalspec.results.rows import RowColumn
 
 _BLOCK_CELLS = 1 << 21
@@ -50,6 +50,11 @@ def read_cells(content: bytes) -> pl.DataFrame:
     cells = pl.read_csv(content, infer_schema=False)
     cells = cells.select(pl.all().str.strip_prefix("'"))
     return cells.rename(lambda name: name.removeprefix("'"))
+
+
+def read_keys(texts: pl.Series) -> Keys:
+    keys = texts.fill_null("").str.strip_prefix(_KEY_PREFIX)
+    return keys.str.to_integer(base=16, dtype=pl.UInt64).to_numpy()
 
 
 def _text(texts: Sequence[str]) -> pl.Series:
