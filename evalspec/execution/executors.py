@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from importlib.util import find_spec
 
 from evalspec.arrays import cores, thread_limit
 from evalspec.diagnostics import mistake
@@ -22,6 +23,11 @@ def executor(jobs: int | None = None, cluster: str | None = None) -> Iterator[Ex
     jobs = min(jobs or cores(), cores())
     with one_blas_thread(), thread_limit(jobs):
         if cluster is not None:
+            if find_spec("distributed") is None:
+                raise mistake(
+                    "`--cluster` needs Dask, which is not installed",
+                    help='run `pip install ".[cluster]"` in your clone of evalspec',
+                )
             from evalspec.execution.cluster import connected
 
             with connected(cluster) as remote:

@@ -4,32 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 
 from evalspec.arrays import Floats, Rows
 from evalspec.data.dataset import Dataset
-from evalspec.models import newton
+from evalspec.models import descent, newton
 from evalspec.models.design import Design, design_columns
-from evalspec.models.joined import chosen, parts_by
+from evalspec.models.joined import chosen
 from evalspec.models.logistic_unions import shared_fits
 from evalspec.models.path import Description, Footprint, Health, Path, Unions
-from evalspec.models.unions import in_parts
+from evalspec.models.unions import in_parts, only
 from evalspec.plan import Learner, Params
 
 
-def independent_parts(learner: Learner) -> list[list[int]]:
-    return parts_by(learner, _method)
-
-
 def fit(data: Dataset, learner: Learner) -> Path:
-    if learner.grid[0]["steps"]:
-        return import_module("evalspec.models.descent").fit(data, learner)
-    penalties = _penalties(learner)
-    design = Design.learn(data, standardise=True, drop_reference=not penalties[0])
-    solutions = newton.solve(design.matrix(data), data.target, data.classes, penalties)
-    return _LogisticPath(design, solutions, data, (slice(None),))
+    return only(in_parts(learner, _method, lambda part: [_fit_part(data, part)]))
 
 
 def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | None:
@@ -52,6 +42,15 @@ def footprint(data: Dataset, learner: Learner) -> Footprint:
     if all(_penalties(learner)):
         weights = min(weights, newton.HESSIAN_WEIGHTS)
     return Footprint(columns, 8.0 * (4 * len(data) * columns + 12 * weights**2))
+
+
+def _fit_part(data: Dataset, learner: Learner) -> Path:
+    if learner.grid[0]["steps"]:
+        return descent.fit(data, learner)
+    penalties = _penalties(learner)
+    design = Design.learn(data, standardise=True, drop_reference=not penalties[0])
+    solutions = newton.solve(design.matrix(data), data.target, data.classes, penalties)
+    return _LogisticPath(design, solutions, data, (slice(None),))
 
 
 def _method(params: Params) -> str:
