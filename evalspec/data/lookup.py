@@ -18,7 +18,7 @@ _indexes: WeakKeyDictionary[Table, dict[str, list[int]]] = WeakKeyDictionary()
 
 def folded(text: str) -> str:
     """A name or label without what does not tell two apart: letter case and outer spaces."""
-    return unicodedata.normalize("NFC", text.strip()).lower()
+    return unicodedata.normalize("NFC", text.strip()).lower().replace("\u00a0", " ")
 
 
 def quoted(text: str, width: int = 40) -> str:

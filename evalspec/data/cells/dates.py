@@ -17,7 +17,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _DAY_NAME = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _TIME = (
-    r"(?:(?P<join>T|,? +)\d\d?(?P<colon>[:.])\d\d(?P<seconds>(?P=colon)\d\d(?:\.\d+)?)?"
+    r"(?:(?P<join>T|,? +)\d\d?(?P<colon>[:.])\d\d(?P<seconds>(?P=colon)\d\d(?P<part>\.\d+)?)?"
     r"(?P<half> ?[ap]m)?(?P<zone> ?(?:Z|[-+]\d\d(?::?\d\d)?))?(?P<utc> ?(?:UTC|GMT))?)?"
 )
 # Each shape of a date, with its format. `a` and `b` stand for the day and the month, in the order
@@ -93,7 +93,7 @@ def _read(cells: pl.Series, first: str, options: ReadOptions) -> Dates:
     formats: list[str] = []
     form = options.dates
     while left.size and len(formats) < _MOST_SHAPES:
-        rest = cells.gather(left)
+        rest = cells if len(left) == len(cells) else cells.gather(left)
         if form is None:
             glance = rest.gather_every(len(rest) // 20 + 1)
             if glance.str.contains(_UNTIDY).any():
@@ -118,7 +118,9 @@ def _tidy(cell: str) -> str:
 
 def _seconds(cells: pl.Series, form: str, options: ReadOptions) -> Floats:
     try:
-        moments = cells.str.to_datetime(form, time_unit="us", strict=False)
+        # ISO dates are parsed faster than they are looked up.
+        cache = not form.startswith("%Y-")
+        moments = cells.str.to_datetime(form, time_unit="us", strict=False, cache=cache)
     except pl.exceptions.PolarsError:
         help = 'write it as in `dates "%d/%m/%Y"` or `dates "%Y-%m-%d %H:%M"`'
         raise mistake(f"`{form}` is not a format for dates", options.span, help) from None
@@ -134,7 +136,8 @@ def _time(parts: dict[str, str]) -> str:
     return "".join(
         [
             f"{parts['join']}{'%I' if half else '%H'}{colon}%M",
-            parts["seconds"] and f"{colon}%S%.f",
+            parts["seconds"] and f"{colon}%S",
+            parts["part"] and "%.f",
             half and f"{half[:-2]}%p",
             zone and f"{' ' * zone.startswith(' ')}%#z",
             parts["utc"],

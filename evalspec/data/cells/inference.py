@@ -24,6 +24,8 @@ from evalspec.expressions import column_text
 
 _MOSTLY = 0.9
 _GLANCE = 40
+_MEASUREMENTS = 10
+_WITH_UNIT = re.compile(r"-?[0-9.,]+\s?((?:°|[^\W\d_])[\w/°]{0,11})")
 
 
 class _Numeric(NamedTuple):
@@ -64,9 +66,23 @@ def _infer(name: str, cells: pl.Series, context: Context) -> Column | _Numeric:
         if numeric := _numeric(name, cells, glance, context):
             return numeric
         context.note(name, f"read `{name}` as labels, though many of its cells are numbers")
+    if unit := _common_unit(column):
+        bare = cells.str.strip_chars().str.strip_suffix(unit)
+        if numeric := _numeric(name, bare, [cell.removesuffix(unit) for cell in glance], context):
+            context.note(name, f"read `{name}` as numbers, without the unit `{unit}`")
+            return numeric
     if (row := cells.index_of(UNSAVED_FORMULA)) is not None:
         return replace(column, fault=_bad_cell(name, cells, np.array([row]), "label", context))
     return column
+
+
+def _common_unit(column: Column) -> str | None:
+    """The `mm` of `39.1 mm`. A few values, such as `36 months` and `60 months`, stay labels."""
+    if len(column.labels) < _MEASUREMENTS or not (match := _WITH_UNIT.fullmatch(column.labels[-1])):
+        return None
+    return (
+        match[1] if label_series(column.labels).str.ends_with(match[1]).mean() > _MOSTLY else None
+    )  # type: ignore[operator]
 
 
 def _half_numbers(column: Column, context: Context) -> bool:
@@ -80,7 +96,7 @@ def _half_numbers(column: Column, context: Context) -> bool:
 
 
 def _numeric(name: str, cells: pl.Series, glance: list[str], context: Context) -> _Numeric | None:
-    dots_group = context.separator not in (None, ",")
+    dots_group = context.separator != ","
     numbers = read_numbers(cells, glance, context.gaps, context.options.decimal, dots_group)
     values, bad, _ = next(iter(numbers.readings.values()))
     filled = len(values) - np.count_nonzero(np.isnan(values)) + len(bad)

@@ -71,7 +71,7 @@ def read_numbers(
 
 
 def parse(cells: pl.Series, mark: str, gaps: Gaps) -> Parsed:
-    plain = cells if mark == "." else cells.str.replace_many([",", "."], [".", ","])
+    plain = cells if mark == "." else _marks_swapped(cells)
     cast = plain.cast(pl.Float64, strict=False)
     values = cast.to_numpy()
     odd = np.flatnonzero(~np.isfinite(values))
@@ -95,6 +95,12 @@ def parse(cells: pl.Series, mark: str, gaps: Gaps) -> Parsed:
     bad = odd[~np.isfinite(values[odd])]
     values[bad] = np.nan
     return Parsed(values, bad, units)
+
+
+def _marks_swapped(cells: pl.Series) -> pl.Series:
+    if cells.str.contains(".", literal=True).any():
+        return cells.str.replace_many([",", "."], [".", ","])
+    return cells.str.replace_all(",", ".", literal=True)
 
 
 def _ornamented(texts: pl.Series) -> tuple[pl.Series, pl.Series]:

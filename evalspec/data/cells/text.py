@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from evalspec.arrays import Integers
 from evalspec.data.cells.gaps import Gaps
+from evalspec.data.formats.values import unmistakable
 from evalspec.data.labels import GAP, as_labels
 from evalspec.data.table import Column
 
@@ -34,38 +37,55 @@ def label_series(labels: Sequence[str]) -> pl.Series:
     return labels.series if isinstance(labels, ManyLabels) else pl.Series(labels, dtype=pl.String)
 
 
-def as_text(column: Column, decimal: str | None = None) -> pl.Series:
+def as_text(column: Column, decimal: str | None) -> pl.Series:
     """A typed column's cells as a file would spell them."""
     labelled = as_labels(column)
-    labels = label_series(labelled.labels)
-    if column.kind == "number" and decimal:
-        labels = labels.str.replace(".", decimal, literal=True)
-    return labels.extend_constant(None, 1).gather(labelled.values)
+    labels = labelled.labels
+    if column.kind == "number":
+        labels = [unmistakable(label, decimal) for label in labels]
+    return label_series(labels).extend_constant(None, 1).gather(labelled.values)
 
 
 def text_column(name: str, cells: pl.Series, gaps: Gaps) -> Column:
     """Each label takes its most frequent spelling. Numbers sort first, by value."""
-    label, key = pl.col("label"), pl.col("key")
-    trimmed = pl.col("cell").str.strip_chars().str.normalize("NFC")
-    number = key.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
-    spellings = (
-        cells.alias("cell")
-        .drop_nulls()
-        .value_counts()
-        .lazy()
-        .with_columns(label=trimmed.str.replace(r"^(-?[0-9]+)\.0+$", "${1}"))
-        .with_columns(key=label.str.to_lowercase())
-        .with_columns(number=number)
-        .filter(~key.is_in(gaps.words), ~pl.col("number").is_in(gaps.numbers).fill_null(False))
-        .collect()
+    spellings, positions = _distinct(cells)
+    frame = pl.DataFrame({"label": _tidied(spellings)}).with_row_index()
+    key, number = pl.col("key"), pl.col("number")
+    frame = frame.with_columns(key=pl.col("label").str.to_lowercase()).with_columns(
+        number=key.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
     )
-    if spellings["key"].n_unique() < len(spellings):
-        spellings = spellings.with_columns(pl.col("count").sum().over("label"))
-        spellings = spellings.sort("count", "label", descending=[True, False])
-    spellings = spellings.sort("number", "key", nulls_last=True, maintain_order=True)
-    codes = spellings["key"].rle_id().cast(pl.Int32)
-    chosen = spellings.filter(codes.is_first_distinct())
-    labels = chosen["key" if chosen["key"].is_in(["false", "true"]).all() else "label"]
-    values = cells.replace_strict(spellings["cell"], codes, default=GAP, return_dtype=pl.Int32)
-    kept = tuple(labels) if len(labels) <= _FEW_LABELS else ManyLabels(labels)
-    return Column(name, "text", values.to_numpy(), kept)
+    frame = frame.filter(~key.is_in(gaps.words), ~number.is_in(gaps.numbers).fill_null(False))
+    frame = frame.sort([number, key] if frame["number"].count() else key, nulls_last=True)
+    frame = frame.with_columns(code=key.rle_id())
+    codes = np.full(len(spellings) + 1, GAP, np.int32)
+    codes[frame["index"].to_numpy()] = frame["code"].to_numpy()
+    if codes.max() + 1 < len(frame):
+        counts = np.bincount(positions)[frame["index"].to_numpy()]
+        frame = (
+            frame.with_columns(count=counts).group_by("code", "key", "label").agg(pl.sum("count"))
+        )
+        frame = frame.sort("code", "count", "label", descending=[False, True, False])
+        frame = frame.filter(pl.col("code").is_first_distinct())
+    labels = frame["key" if frame["key"].is_in(["false", "true"]).all() else "label"]
+    kept = tuple(labels) if len(labels) <= _FEW_LABELS else ManyLabels(labels.rechunk())
+    return Column(name, "text", codes[positions], kept)
+
+
+def _distinct(cells: pl.Series) -> tuple[pl.Series, Integers]:
+    """Spellings, and each cell's position among them. Nearly distinct cells are their own."""
+    if 2 * cells.approx_n_unique() > len(cells):  # type: ignore[operator]
+        return cells, np.arange(len(cells))
+    spellings = cells.drop_nulls().unique()
+    positions = cells.cast(pl.Enum(spellings)).to_physical().cast(pl.Int64)
+    return spellings, positions.fill_null(len(spellings)).to_numpy()
+
+
+def _tidied(spellings: pl.Series) -> pl.Series:
+    """Without what cannot be seen, and with `1` for `1.0`."""
+    spellings = spellings.str.strip_chars()
+    if spellings.str.contains("[^ -~]").any():
+        spellings = spellings.str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
+        spellings = spellings.str.strip_chars(" \0\u200b\ufeff")
+    if spellings.str.contains(".0", literal=True).any():
+        spellings = spellings.str.replace(r"^(-?[0-9]+)\.0+$", "${1}")
+    return spellings

@@ -3,38 +3,44 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from evalspec.arrays import Integers, threaded
+from evalspec.arrays import Flags, Integers, threaded
 from evalspec.data.formats.files import SMALLER
 from evalspec.data.formats.layout import Grid, find_table
 from evalspec.data.formats.quoting import QUOTE, blanks_as_tabs, is_regular, requoted
 from evalspec.data.formats.separators import BLANKS, SEPARATOR_NAMES, detect_separator
-from evalspec.data.formats.sheet import Sheet
+from evalspec.data.formats.sheet import Sheet, row_numbers
 from evalspec.diagnostics import mistake
 from evalspec.limits import require_memory
 from evalspec.spec import ReadOptions
 
 _NEWLINE = ord("\n")
-_BLOCK = 1 << 20
+_BLOCK = 1 << 19
 
 
 def read_delimited(
-    text: str, name: str, options: ReadOptions, notes: tuple[str, ...] = ()
+    content: bytes, name: str, options: ReadOptions, notes: tuple[str, ...]
 ) -> Sheet:
-    return find_table(split_cells(text, name, options, notes), options)
+    return find_table(split_cells(content, name, options, notes), options)
 
 
-def split_cells(text: str, name: str, options: ReadOptions, notes: tuple[str, ...] = ()) -> Grid:
-    """Every record of the text, with its cells as they are written."""
+def split_cells(
+    content: bytes, name: str, options: ReadOptions, notes: tuple[str, ...] = ()
+) -> Grid:
+    """Every record of some UTF-8 text, with its cells as they are written."""
     separator = options.separator
-    if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text):  # Excel's hint
-        separator, text = separator or stated[1], text[stated.end() :]
-    content = text.removesuffix("\x1a").encode(errors="replace")
-    if b"\r" in content:
-        content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if stated := re.match(rb'"?sep=([\t -~])"?[,;\t]*(?=[\r\n])', content):  # Excel's hint
+        separator, content = separator or stated[1].decode(), content[stated.end() :]
+    content = content.removesuffix(b"\x1a")
+    for line_end in (b"\r\n", b"\r\n", b"\r"):  # twice, for the CR CR LF of a doubled conversion
+        if b"\r" in content:
+            content = content.replace(line_end, b"\n")
     if not content.endswith(b"\n"):
         content += b"\n"
     separator = separator or detect_separator(content)
@@ -68,22 +74,41 @@ def split_cells(text: str, name: str, options: ReadOptions, notes: tuple[str, ..
 
 def _records(content: bytes, quotes: Integers, mark: int) -> tuple[Integers, Integers]:
     """Each record's first line, and its number of cells."""
-    breaks, marks = _positions(content, _NEWLINE), _positions(content, mark)
-    ends = np.flatnonzero(np.searchsorted(quotes, breaks) % 2 == 0)
-    before = np.searchsorted(marks, breaks[ends])
+    breaks, marks_before = _positions(content, _NEWLINE), _counter(content, mark)
     if len(quotes):
-        inside = np.diff(np.searchsorted(marks, quotes))[::2]
-        before -= np.cumsum(np.append(0, inside))[np.searchsorted(quotes, breaks[ends]) // 2]
-    lines = np.append(1, ends[:-1] + 2).astype(np.int32)
+        quotes_before = _counter(content, QUOTE)(breaks)
+        ends = np.flatnonzero(quotes_before % 2 == 0)
+        quoted_marks = np.cumsum(np.append(0, np.diff(marks_before(quotes))[::2]))
+        before = marks_before(breaks[ends]) - quoted_marks[quotes_before[ends] // 2]
+        lines = np.append(1, ends[:-1] + 2).astype(np.int32)
+    else:
+        before, lines = marks_before(breaks), row_numbers(len(breaks))
     return lines, np.diff(before, prepend=0) + 1
 
 
 def _positions(content: bytes, byte: int) -> Integers:
     if byte not in content:
         return np.empty(0, np.intp)
+    return _scanned(content, byte, lambda found, start: np.flatnonzero(found) + start)
+
+
+def _counter(content: bytes, byte: int) -> Callable[[Integers], Integers]:
+    """How often a byte occurs before given positions, from a bitmap with running counts."""
+    bitmap = _scanned(content, byte, lambda found, _: np.packbits(found, bitorder="little"))
+    words = np.append(bitmap, np.zeros(-len(bitmap) % 8, np.uint8)).view("<u8")
+    totals = np.cumsum(np.bitwise_count(words), dtype=np.int64)
+
+    def count(positions: Integers) -> Integers:
+        word = positions >> 6
+        return totals[word] - np.bitwise_count(words[word] >> (positions & 63).astype(np.uint8))
+
+    return count
+
+
+def _scanned(content: bytes, byte: int, keep: Callable[[Flags, int], NDArray[Any]]) -> NDArray[Any]:
     octets = np.frombuffer(content, np.uint8)
 
-    def search(start: int) -> Integers:
-        return np.flatnonzero(octets[start : start + _BLOCK] == byte) + start
+    def scan(start: int) -> NDArray[Any]:
+        return keep(octets[start : start + _BLOCK] == byte, start)
 
-    return np.concatenate(threaded(search, range(0, len(octets), _BLOCK), len(octets) / 8))
+    return np.concatenate(threaded(scan, range(0, len(octets), _BLOCK), len(octets) / 8))

@@ -28,7 +28,8 @@ _UNREAD = {
     b"BZh91AY": "compressed with bzip2",
 }
 _RESAVE = "save the table as CSV, `.xlsx`, Parquet or JSON Lines"
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_START = 4096
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
 def read_file(path: Path, name: str, span: Span | None, options: ReadOptions) -> Sheet:
@@ -60,40 +61,48 @@ def _by_content(path: Path, name: str, span: Span | None, options: ReadOptions) 
             if start.startswith(mark):
                 raise mistake(f"`{name}` is {what}, which cannot be read", span, _RESAVE)
         require_memory(_BYTES_IN_MEMORY * path.stat().st_size, f"reading `{name}`", SMALLER, span)
-        raw = file.read()
-    notes: tuple[str, ...] = ()
+        raw = path.read_bytes() if file.seekable() else file.read()  # which copies after a peek
     if raw.startswith(_GZIP):
         raw = _unpacked(raw, name, span)
-    text, encoding = _text(raw, name, span, options)
+    content, encoding = _as_utf8(raw, name, span, options)
     del raw
-    if not re.fullmatch(r"ascii|utf.?8(.sig)?", encoding, re.IGNORECASE):
-        notes = (f"encoded as {encoding}",)
-    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+    _refuse_other_text(content[:_START], name, span)
+    if re.match(rb'\s*(\[\s*)?\{\s*"', content) or {".jsonl", ".ndjson"} & set(path.suffixes):
         from evalspec.data.formats.json_lines import read_json_lines
 
-        return read_json_lines(text, name, options)
+        return read_json_lines(content.decode(), name, options)
     from evalspec.data.formats.delimited import read_delimited
 
-    return read_delimited(text, name, options, notes)
+    notes = () if encoding.lower().startswith(("utf-8", "utf8")) else (f"encoded as {encoding}",)
+    return read_delimited(content, name, options, notes)
 
 
-def _text(raw: bytes, name: str, span: Span | None, options: ReadOptions) -> tuple[str, str]:
+def _as_utf8(raw: bytes, name: str, span: Span | None, options: ReadOptions) -> tuple[bytes, str]:
+    if options.encoding is None and raw.isascii() and b"\0" not in raw:
+        return raw, "utf-8"  # two copies would add a third to the time of a large file
     help = 'name its encoding in `data`, as in `encoding "cp1250"`'
     try:
         text, encoding = decode(raw, options.encoding)
     except LookupError:
         raise mistake(f"there is no encoding `{options.encoding}`", options.span, help) from None
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        expected = options.encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise mistake(f"line {line} is not text in {expected}", Span(name, line), help) from None
-    if _CONTROL.search(text, 0, 4096):
-        raise mistake(f"`{name}` is not a text file", span, f"{_RESAVE}, or {help}")
-    if re.match(r"\s*<(\?xml|!doctype|html|table)\b", text, re.IGNORECASE):
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise mistake(
+            f"line {line} is not text in {error.encoding}", Span(name, line), help
+        ) from None
+    except UnicodeError:
+        message = f"`{name}` is not text in UTF-8, UTF-16 or Windows-1252"
+        raise mistake(message, span, f"{help}, or {_RESAVE}") from None
+    return text.encode(errors="replace"), encoding
+
+
+def _refuse_other_text(start: bytes, name: str, span: Span | None) -> None:
+    if len(_CONTROL.findall(start)) > max(len(start) / 50, 1):
+        raise mistake(f"`{name}` is not a text file", span, _RESAVE)
+    if re.match(rb"\s*<(\?xml|!doctype|html|table)\b", start, re.IGNORECASE):
         raise mistake(f"`{name}` is a web page or XML, which cannot be read", span, _RESAVE)
-    if text.startswith("version https://git-lfs"):
+    if start.startswith(b"version https://git-lfs"):
         raise mistake(f"`{name}` is a Git LFS pointer", span, "fetch the data with `git lfs pull`")
-    return text, encoding
 
 
 def _unpacked(packed: bytes, name: str, span: Span | None) -> bytes:

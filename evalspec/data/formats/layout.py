@@ -117,6 +117,12 @@ def _refuse_doubtful_start(
             f"looks like data, and not like a header: {listed(header.texts[:5])}",
             "if the file has no header, name its columns by adding `columns [a, b, c]` to `data`",
         )
+    if header and outline.is_units(rows[0]):
+        raise grid.mistake(
+            rows[0].position,
+            f"has units or dashes, and no data: {listed(rows[0].texts[:5])}",
+            "delete it, so that the data starts right below the header",
+        )
     if outline.is_heading(rows[0]) and (header is None or len(outline.numeric) > 1):
         raise grid.mistake(
             rows[0].position,

@@ -13,6 +13,7 @@ from evalspec.data.cells.numbers import FAILED_NUMBER, NUMBER_LIKE
 
 # A number, or a date or time in digits.
 _FIGURE = re.compile(rf"{NUMBER_LIKE}|{FAILED_NUMBER}|^[0-9]+[-/:][-+0-9/:.TZ ]+$")
+_UNIT = re.compile(r"[-–=$€£%]+|\(\D+\)|\[\D+\]")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -83,6 +84,10 @@ class Outline:
         """Whether a row has words wherever the table has figures."""
         cells = [row.cells[column] for column in self.numeric if row.cells[column]]
         return 2 * len(cells) >= max(len(self.numeric), 1) and all(map(self._is_word, cells))
+
+    def is_units(self, row: Row) -> bool:
+        """Whether a row has only dashes, signs such as `$`, and words in brackets."""
+        return len(row.filled) > 1 and bool(self.numeric) and all(map(_UNIT.fullmatch, row.texts))
 
     def is_data(self, row: Row, below: list[Row]) -> bool:
         """Whether what should be the header is like the rows below it."""

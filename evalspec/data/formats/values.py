@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -17,6 +18,7 @@ from evalspec.data.formats.sheet import Cells
 from evalspec.data.labels import as_labels, value_text
 from evalspec.data.table import LONG_INTEGER, Column
 
+_LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _EXACT_POWERS = 10.0 ** np.arange(23)
 
 
@@ -57,7 +59,7 @@ def object_cells(items: list[Any], decimal: str | None) -> Cells:
 
 
 def spelled(value: Any, decimal: str | None) -> str | None:
-    """A value as a cell of text. A real number takes the mark that the text is read with."""
+    """A value as a cell of text."""
     if value is None or isinstance(value, str):
         return value and str(value)
     if isinstance(value, bool | np.bool_):
@@ -68,7 +70,7 @@ def spelled(value: Any, decimal: str | None) -> str | None:
         if value != value:
             return None
         text = format(value, "f") if isinstance(value, Decimal) else value_text(float(str(value)))
-        return text.replace(".", decimal or ".")
+        return unmistakable(text, decimal)
     if isinstance(value, datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, date):
@@ -78,6 +80,12 @@ def spelled(value: Any, decimal: str | None) -> str | None:
     if isinstance(value, list | dict):
         return json.dumps(value, default=str, skipkeys=True, ensure_ascii=False)
     return str(value)
+
+
+def unmistakable(number: str, decimal: str | None) -> str:
+    """A real number among text: with the text's decimal mark, and never as `1.234`."""
+    padded = number + "0" if _LIKE_THOUSANDS.fullmatch(number) else number
+    return padded.replace(".", decimal or ".")
 
 
 def _widened(array: NDArray[np.float32]) -> Floats:

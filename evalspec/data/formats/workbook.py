@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import warnings
 from itertools import zip_longest
-from typing import IO, Any
+from dataclasses import replace
+from typing import IO, Any, cast
 from zipfile import ZipFile
 
 import polars as pl
@@ -16,7 +17,7 @@ from evalspec.data.cells.gaps import UNSAVED_FORMULA
 from evalspec.data.formats.files import SMALLER
 from evalspec.data.formats.layout import Grid, find_table
 from evalspec.data.formats.sheet import Sheet, row_numbers
-from evalspec.data.formats.values import spelled
+from evalspec.data.formats.values import object_cells, spelled
 from evalspec.data.lookup import folded, listed
 from evalspec.diagnostics import EvalspecError, Span, mistake, suggest
 from evalspec.limits import require_memory
@@ -51,12 +52,20 @@ def read_workbook(file: IO[bytes], name: str, span: Span | None, options: ReadOp
         ) from None
     width = max(map(len, rows), default=0)
     require_memory(24.0 * len(rows) * width, f"reading `{name}`", SMALLER, span)
+    columns = list(zip_longest(*rows))
     frame = pl.DataFrame(
         pl.Series(str(i), [spelled(value, options.decimal) for value in column], pl.String)
-        for i, column in enumerate(zip_longest(*rows))
+        for i, column in enumerate(columns)
     )
     notes = (f"the sheet `{title}`",) if len(book.sheetnames) > 1 else ()
-    return find_table(Grid(name, frame, row_numbers(len(frame)), "row", notes), options)
+    sheet = find_table(Grid(name, frame, row_numbers(len(frame)), "row", notes), options)
+    # A real number says nothing about the decimal mark of numbers that are stored as text.
+    body = (sheet.lines - 1).tolist()
+    cells = [
+        object_cells([columns[int(text.name)][row] for row in body], options.decimal)
+        for text in cast(list[pl.Series], sheet.cells)
+    ]
+    return replace(sheet, cells=cells)
 
 
 def _chosen_sheet(
