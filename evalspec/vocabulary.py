@@ -65,7 +65,7 @@ INTERVAL_METHODS = {
     "skew-t": "a t interval for a mean loss, widened for skew and heavy tails",
     "t": "Student's t interval for a mean loss",
     "bootstrap": "the studentised bootstrap for a mean loss",
-    "envelope": "the hull of DeLong's and a score interval for AUC",
+    "envelope": "the hull of a logit-scale and a score interval, for AUC and average precision",
     "delong": "DeLong's interval for AUC",
     "corrected-t": "a t interval over fold scores, corrected for their overlap",
 }

@@ -74,7 +74,7 @@ class Area:
 
         if len(self.classes) > 1:
             return Interval("macro", ends, weak or weakness.of_classes(np.bincount(self.target)))
-        return Interval("envelope" if self.auc else "jackknife", ends, weak)
+        return Interval("envelope", ends, weak)
 
     def _added(self, arms: Floats) -> float:
         """The arm of the mean, from the classes' own arms and their correlations."""

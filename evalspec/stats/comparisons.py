@@ -49,7 +49,7 @@ def difference(
         value = first.value - second.value
         if isinstance(a, Counts) or isinstance(b, Counts):
             interval = on_separate_samples(first, second, sampling, method)
-        elif are_one_fit(first, second):
+        elif are_one_fit(first, second, a, b):
             value = 0.0
             interval = Interval(_default(metric, a, b), lambda alpha: (0.0, 0.0), p=1.0)
         else:

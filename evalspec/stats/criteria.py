@@ -22,9 +22,9 @@ def least_squares(rss: ArrayLike, tss: float, n: int, k: ArrayLike) -> dict[str,
     noise = rss / (n - k)
     f = (tss - rss) / ((k - 1) * noise)
     mdl = np.where(
-        (k > 1) & (f > 1),
-        (n - 1) / 2 * np.log(noise) + (k - 1) / 2 * np.log(f) + np.log(n - 1),
+        np.isfinite(rss) & ((k <= 1) | (f <= 1)),
         (n - 1) / 2 * np.log(np.divide(tss, n - 1)) + np.log(n - 1) / 2,
+        (n - 1) / 2 * np.log(noise) + (k - 1) / 2 * np.log(f) + np.log(n - 1),
     )
     p = k / n
     divisor = 1 - np.sqrt(p - p * np.log(p) + np.log(n) / (2 * n))

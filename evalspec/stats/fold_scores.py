@@ -26,11 +26,9 @@ def corrected_t(
     folds, k = sampling.folds, sampling.k
     if k >= a.rows > _JOINED_FOLDS or k > _MOST_FOLDS:
         folds, k = folds % _JOINED_FOLDS, _JOINED_FOLDS
-    scores = _scores(metric, a, folds)
-    size = largest(scores)
-    if b is not None:
-        scores -= _scores(metric, b, folds)
-    if not np.ptp(scores) > ROUNDING * size:
+    ours = _scores(metric, a, folds)
+    scores = ours if b is None else ours - _scores(metric, b, folds)
+    if not np.ptp(scores) > ROUNDING * (largest(ours) + largest(scores)):
         return None
     count, mean = len(scores), float(scores.mean())
     se = standard_error(mean_changes(scores, None)) * sqrt(1 + count / (k - 1))

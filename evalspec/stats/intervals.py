@@ -70,4 +70,4 @@ def default_method(metric: str, predictions: Predictions | Counts) -> str:
         return "skew-t"
     if predictions.classes > 2 or metric == "balanced-accuracy":
         return "macro"
-    return {"auc": "envelope", "average-precision": "jackknife"}.get(metric, "clopper-pearson")
+    return "envelope" if needs == "score" else "clopper-pearson"

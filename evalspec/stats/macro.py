@@ -38,6 +38,7 @@ def outcomes(hits: NDArray[Any], actual: NDArray[Any], called: NDArray[Any], row
     return np.stack([hits, actual - hits, called - hits, rows - actual - called + hits], axis=-1)
 
 
+@np.errstate(invalid="ignore")
 def ratios(metric: str, table: Floats) -> Floats:
     """The metric of each class against the rest; NaN where it has no rows."""
     above, below = _RATIOS[metric]

@@ -57,7 +57,7 @@ class Mean:
 
     def against(self, other: Mean, sampling: Sampling, method: str | None, seed: int) -> Interval:
         differences = self.values - other.values
-        size = largest(self.values)
+        size = float(np.abs(self.values).mean() + np.abs(other.values).mean())
         name, spread = mean_pivot(differences, size, "difference", sampling, method, seed)
         centre = self.mean - other.mean
         scale = self.value + other.value if self.root else 1.0

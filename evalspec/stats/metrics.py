@@ -162,7 +162,7 @@ def _rankings(said: Predictions) -> dict[int, list[Ranking]]:
             raise Undefined(_NOT_FINITE)
         said.memo["rankings"] = {
             label: [
-                Ranking(said.target == label, np.ascontiguousarray(score))
+                Ranking(said.target == label, score)
                 for score in (scores[..., label] if said.score is None else scores)
             ]
             for label in ranked_classes(said.target, said.classes)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from math import exp, log
 
+import numpy as np
+
 from evalspec.stats import weakness
 from evalspec.stats.areas import Area
 from evalspec.stats.binomial import square_and_add
@@ -15,25 +17,31 @@ from evalspec.stats.macro import Macro
 from evalspec.stats.means import MEAN_METHODS, Mean, RSquared
 from evalspec.stats.metrics import Measure
 from evalspec.stats.pivots import Bootstrap, Student, pivot
-from evalspec.stats.predictions import Sampling
+from evalspec.stats.predictions import Predictions, Sampling
 from evalspec.stats.rates import Rate
+from evalspec.stats.scoring import SMALLEST_PROBABILITY
 
 # The limits of each rate that a method for separate samples combines.
 SEPARATE = {"square-and-add": "clopper-pearson", "newcombe": "wilson", "wald": "wald"}
-_SAME_FIT = 1e-9  # two routes to one fit give losses that agree to about this
+_SAME_FIT = 1e-9  # two routes to one fit give predictions that agree to about this
 
 Jackknifed = Rate | RSquared | Macro | Area
 
 
-def are_one_fit(first: Measure, second: Measure) -> bool:
+def are_one_fit(first: Measure, second: Measure, a: Predictions, b: Predictions) -> bool:
     """Whether continuous outputs agree on every row. Classes can agree on a sample by chance."""
     if isinstance(first, Area) and isinstance(second, Area):
         return first.agrees_with(second)
-    if not (isinstance(first, Mean | RSquared) and isinstance(second, Mean | RSquared)):
+    if not isinstance(first, Mean | RSquared):
         return False
-    least, most = float(first.values.min()), float(first.values.max())
-    slack = _SAME_FIT * (most - least) + ROUNDING * max(most, -least)
-    return largest(first.values - second.values) <= slack
+    if a.probability is not None and b.probability is not None:
+        return np.allclose(a.probability, b.probability, _SAME_FIT, SMALLEST_PROBABILITY)
+    ours, theirs = (said.predicted if said.grade is None else said.grade for said in (a, b))
+    assert ours is not None and theirs is not None
+    scale = ours if a.target is None else a.target
+    return np.allclose(
+        ours, theirs, ROUNDING / 100, _SAME_FIT * np.abs(scale - scale.mean()).mean()
+    )
 
 
 def on_separate_samples(

@@ -39,16 +39,19 @@ class Ranking:
 
     @cached_property
     def auc(self) -> float:
-        return float(self.gained @ self._negatives_below) / (self.positives * self.negatives)
+        return float(self.gained @ self._negatives_below()) / (self.positives * self.negatives)
 
     @cached_property
     def average_precision(self) -> float:
         return float(self.gained @ (self.true / self.called)) / self.positives
 
-    @cached_property
     def _negatives_below(self) -> Floats:
+        """At each level, with a tie counted as half."""
         false = self.called - self.true
-        return self.negatives - false + _steps(false) / 2
+        false[1:] += false[:-1].copy()
+        false /= -2
+        false += self.negatives
+        return false
 
     def placements(self, centre: float) -> Floats:
         """The share of the other class that each row is ranked rightly against.
@@ -58,7 +61,7 @@ class Ranking:
         positives_above = self.true - self.gained / 2
         pairs = self.positives * self.negatives
         return self._by_row(
-            (self._negatives_below - centre * self.negatives) / pairs,
+            (self._negatives_below() - centre * self.negatives) / pairs,
             (positives_above - centre * self.positives) / pairs,
         )
 
