@@ -34,7 +34,7 @@ FUNCTIONS = {
     "max": Function("max(x, y)", "the greatest of two or more values in one row", 2, inf),
     "year": Function("year(date)", "the year of a date"),
     "month": Function("month(date)", "the month of a date, from 1 to 12"),
-    "weekday": Function("weekday(date)", "the day of the week of a date"),
+    "weekday": Function("weekday(date)", "the day of the week, from 1 (Monday) to 7"),
     "hour": Function("hour(date)", "the hour of a date, from 0 to 23"),
     "category": Function("category(x)", "x as labels, even if it holds numbers"),
     "lag": Function("lag(x, 7)", "x that many rows earlier, under `order by`", 2, 2),
@@ -134,8 +134,8 @@ def value_text(value: Value) -> str:
     if isinstance(value, str):
         # Strings have no escapes, so each takes the first quotes that it does not hold.
         pairs = ('""', "''", "“”", "‘’")
-        opening, closing = next((p for p in pairs if not set(p) & set(value)), "«»")
-        return opening + value + closing
+        quotes = next((pair for pair in pairs if not set(pair) & set(value)), "«»")
+        return quotes[0] + value + quotes[1]
     return repr(value).lower().replace("e-0", "e-").replace("e+", "e")
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from evalspec.diagnostics import mistake, suggest
-from evalspec.expressions import DISTRIBUTIONS, columns_of
+from evalspec.expressions import DISTRIBUTIONS, ColumnRef, Literal, columns_of
 from evalspec.language import formulas, literals
 from evalspec.language.gathering import Mistakes
 from evalspec.language.glossary import OPTIONS, STATEMENTS
@@ -16,6 +16,24 @@ from evalspec.spec import Filter, Predict, ReadOptions, Simulation, Task, Variab
 
 _OPTION_ALIASES = {"sep": "separator", "delimiter": "separator", "na": "missing"}
 _OPTION_ALIASES |= {"na-values": "missing", "names": "columns", "header": "columns"}
+
+
+def words(statement: Phrase) -> str:
+    return literals.unquoted(statement.last)
+
+
+def seed(statement: Phrase) -> int:
+    return literals.whole(statement.parts()[0], "the seed", 0, STATEMENTS["seed"].help)
+
+
+def named_column(statement: Phrase) -> ColumnRef:
+    return literals.column(statement.parts()[0])
+
+
+def positive(statement: Phrase) -> Literal:
+    """Always text, since labels are matched by value."""
+    label = statement.children[1]
+    return Literal(literals.written(label), span=label.span)
 
 
 def read_options(statement: Phrase) -> ReadOptions:

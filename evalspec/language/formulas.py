@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from evalspec.diagnostics import mistake
@@ -20,7 +21,7 @@ from evalspec.expressions import (
     walk,
 )
 from evalspec.language.gathering import each
-from evalspec.language.literals import LITERALS, column, literal
+from evalspec.language.literals import LITERALS, column, literal, written
 from evalspec.language.trees import Phrase, Token
 from evalspec.language.words import known_word, shortened
 from evalspec.spec import Features
@@ -28,6 +29,7 @@ from evalspec.spec import Features
 _OPERATORS = {"=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "**": "^", "×": "*"}
 _ALIASES = {"ln": "log", "sigmoid": "logistic", "factor": "category", "c": "category"}
 _ALIASES |= {"shift": "lag", "gaussian": "normal", "binomial": "bernoulli"}
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _SUMMARIES = ("mean", "median", "sum", "sd", "std", "var", "scale", "rank", "count")
 
 
@@ -59,6 +61,8 @@ def expression(phrase: Phrase) -> Expression:
             if phrase.first.type == "MINUS" and (value := constant(operand)) is not None:
                 return Literal(-value, span=span)
             return Unary(operator(phrase.first), operand, span=span)
+    if phrase.first.type == "NUMBER" and _DATE.fullmatch(date := written(phrase)):
+        raise mistake("this would subtract, and it looks like a date", span, f'write `"{date}"`')
     sign = next(child for child in phrase.children if isinstance(child, Token))
     left, right = each(expression, parts)
     return Binary(operator(sign), left, right, span=span)

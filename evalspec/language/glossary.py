@@ -132,7 +132,7 @@ TERMINALS = {
     "METHOD": "a method",
     "METRIC_NAME": "a metric",
     "NAME": "the name of a model or hypothesis",
-    "NEW_NAME": "a name with `=` after it",
+    "NEW_NAME": "`NAME =`",
     "OPTION": "an option",
     "PARAMETER": "a parameter",
     "PROTOCOL": "a way to select",

@@ -78,6 +78,8 @@ class Names:
         help = f"choose from {listed(shown)}"
         if name == "last-value":
             help = "`last-value` needs `order by`, to say which row came last"
+        elif name in ("vs", "versus", "and", "with", "to"):
+            help = f"leave out `{name}`, and give only the names"
         elif not _RANK.fullmatch(name):
             help = suggest(name, islice(self.known.values(), 200)) or help
         elif not self.has_ranks:

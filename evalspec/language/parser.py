@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from math import prod
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from evalspec import limits
 from evalspec.diagnostics import Diagnostic, EvalspecError, Span
-from evalspec.expressions import Literal
 from evalspec.language import data_statements as data
 from evalspec.language import formulas, literals
 from evalspec.language import model_statements as models
@@ -19,13 +18,29 @@ from evalspec.language import protocol_statements as protocol
 from evalspec.language import question_statements as questions
 from evalspec.language.consistency import conflicts
 from evalspec.language.gathering import Mistakes
-from evalspec.language.glossary import STATEMENTS
 from evalspec.language.names import Names
 from evalspec.language.source import UNNAMED, plain_text
 from evalspec.language.syntax import Statement, statements
 from evalspec.language.trees import Phrase, Token
 from evalspec.spec import Spec
 
+# The rules of the grammar that give one field of the spec.
+_FIELDS: dict[str, tuple[str, Callable[[Phrase], object]]] = {
+    "title": ("title", data.words),
+    "seed": ("seed", data.seed),
+    "simulate": ("simulation", data.simulation),
+    "predict": ("predict", data.predict),
+    "positive": ("positive", data.positive),
+    "id": ("id", data.named_column),
+    "keep_together": ("group", data.named_column),
+    "order_by": ("order", data.named_column),
+    "split": ("split", protocol.split),
+    "test_on": ("test", protocol.given_rows),
+    "validate_on": ("validation", protocol.given_rows),
+    "select_by": ("select", protocol.select),
+    "metric": ("metrics", protocol.metrics),
+    "threshold": ("threshold", protocol.threshold),
+}
 _REPEATABLE = ("note", "filter", "model", "hypothesis", "report", "compare", "requirement")
 # Without one of these, the other statements would be read against the wrong table or target.
 _FOUNDATIONS = ("data", "simulate", "predict")
@@ -120,46 +135,19 @@ class _Builder:
     def _add(self, statement: Phrase) -> None:
         fields, lists = self.fields, self.lists
         match statement.rule:
-            case "title":
-                fields["title"] = literals.unquoted(statement.last)
-            case "note":
-                lists["notes"].append(literals.unquoted(statement.last))
-            case "seed":
-                help = STATEMENTS["seed"].help
-                fields["seed"] = literals.whole(statement.parts()[0], "the seed", 0, help)
+            case rule if rule in _FIELDS:
+                field, build = _FIELDS[rule]
+                fields[field] = build(statement)
             case "data":
                 fields["read_options"] = data.read_options(statement)
                 if path := statement.token("STRING"):
                     fields["data"] = literals.file(path)
-            case "simulate":
-                fields["simulation"] = data.simulation(statement)
-            case "predict":
-                fields["predict"] = data.predict(statement)
-            case "positive":
-                label = statement.children[1]
-                fields["positive"] = Literal(literals.written(label), span=label.span)
-            case "filter":
-                lists["filters"].append(data.row_filter(statement))
             case "drop_missing" | "drop_duplicates":
                 fields[statement.rule] = True
-            case "id":
-                fields["id"] = literals.column(statement.parts()[0])
-            case "keep_together":
-                fields["group"] = literals.column(statement.parts()[0])
-            case "order_by":
-                fields["order"] = literals.column(statement.parts()[0])
-            case "split":
-                fields["split"] = protocol.split(statement)
-            case "test_on":
-                fields["test"] = protocol.given_rows(statement)
-            case "validate_on":
-                fields["validation"] = protocol.given_rows(statement)
-            case "select_by":
-                fields["select"] = protocol.select(statement)
-            case "metric":
-                fields["metrics"] = protocol.metrics(statement)
-            case "threshold":
-                fields["threshold"] = protocol.threshold(statement)
+            case "note":
+                lists["notes"].append(data.words(statement))
+            case "filter":
+                lists["filters"].append(data.row_filter(statement))
             case "model":
                 model = models.model(statement, self.room)
                 self.room -= prod(len(setting.values) for setting in model.settings)

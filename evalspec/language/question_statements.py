@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import inf
 
-from evalspec.diagnostics import mistake
+from evalspec.diagnostics import mistake, suggest
 from evalspec.language import formulas, literals
 from evalspec.language.glossary import STATEMENTS
 from evalspec.language.layout import one_line
@@ -48,7 +48,7 @@ def section(token: Token, after_slice: bool) -> Word:
             token.span,
             "remove it: every report shows that where it applies",
         )
-    if after_slice and word not in SECTIONS:
+    if after_slice and not suggest(word, SECTIONS):
         raise mistake(
             f"there is no section `{token.text}`",
             token.span,

@@ -21,7 +21,7 @@ _DEEPEST_STACK = 10 * limits.NESTING
 
 @dataclass
 class Statement:
-    """A statement with its `tree` or its `error`; or a line with only a comment, or nothing."""
+    """A statement with its `tree` or its `error`, a lone comment, or a text's blank end."""
 
     tokens: list[Token] = field(default_factory=list)
     comments: list[Token] = field(default_factory=list)
@@ -51,7 +51,9 @@ def _statement(scanner: Scanner) -> Statement:
             statement.comments.append(token)
             continue
         if token.type == "END" and not tokens:
-            return statement
+            if statement.comments:
+                break
+            continue
         if token.text == "\n" and _goes_on(tokens, brackets) and not scanner.finished:
             continue
         if not cursor.feed(token):

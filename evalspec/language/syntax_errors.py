@@ -15,6 +15,7 @@ from evalspec.language.trees import Token
 from evalspec.language.words import shortened
 
 _MOST_ALTERNATIVES = 4
+_AFTER_NAME = re.compile(r"[,;#<>=!)\]]| (?:from|as|in|is|and|or|not)\b")
 _QUOTES = "\"'“”„‘’‚«»"
 
 # Statements that people bring from other tools.
@@ -145,14 +146,20 @@ def _hint(token: Token, before: list[Token], accepted: set[str]) -> str | None:
             return "start each statement on a new line, or after `;`"
     if keyword == "drop" and len(before) == 1:
         return STATEMENTS["drop"].help + "; to leave out a column, write `from all except COLUMN`"
+    if accepted == {"NEW_NAME"}:
+        return f"a name is one word of letters, digits, `_` and `-`; {STATEMENTS[keyword].help}"
+    if keyword == "hypothesis" and last.type == "IN" and token.type == "NAME":
+        return 'a file goes in quotes, as in `in "grades.csv"`'
     if keyword == "model" and "FROM" not in (t.type for t in before):
         return _setting_hint(token, last, accepted)
+    if keyword == "model" and word == "on":
+        return "`on log scale` comes before `from`"
     return _expression_hint(token, last, accepted)
 
 
 def _setting_hint(token: Token, last: Token, accepted: set[str]) -> str | None:
     if token.type == "NAME" and "STRING" in accepted:
-        return f'give a value first; text goes in quotes, as in `"{shortened(token.text)}"`'
+        return f'a parameter takes numbers, or text in quotes such as `"{shortened(token.text)}"`'
     if last.type in ("NUMBER", "COMMA") or token.type == "LPAREN":
         return "write values like `3`, `[1, 2, 4]`, `1..20`, `0.1..1 step 0.1` or `0.01..10 log 4`"
     if token.text == "." and last.type == "PARAMETER":
@@ -177,5 +184,6 @@ def _expression_hint(token: Token, last: Token, accepted: set[str]) -> str | Non
         return "multiply with `*`; a name that starts with a digit, or has signs, goes in backticks"
     if last.type == "COLUMN" and token.type in ("NAME", "NUMBER", "STRAY", "MINUS", "PERCENT"):
         commas = ", and commas go between columns" if "COMMA" in accepted else ""
-        return f"a name with spaces or signs goes in backticks, as in `` `net price` ``{commas}"
+        name = _AFTER_NAME.split(last.source[last.column - 1 :], maxsplit=1)[0].strip()
+        return f"a name with spaces or signs goes in backticks, as in `{shortened(name)}`{commas}"
     return None

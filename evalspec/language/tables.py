@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -16,11 +17,10 @@ from lark import Lark
 from lark.grammar import Rule
 from lark.lexer import TerminalDef
 
-import evalspec.grammar
 from evalspec.language.trees import Phrase
 
-GRAMMAR = Path(evalspec.grammar.__file__).with_name("evalspec.lark")
-TABLES = GRAMMAR.with_name("tables.json")
+GRAMMAR = files("evalspec.grammar") / "evalspec.lark"
+TABLES = files("evalspec.grammar") / "tables.json"
 
 
 def checksum() -> int:
@@ -47,4 +47,4 @@ def _with_integer_keys(mapping: dict[str, Any]) -> dict[Any, Any]:
 
 
 if __name__ == "__main__":
-    TABLES.write_text(json.dumps(build(), separators=(",", ":")) + "\n")
+    Path(str(TABLES)).write_text(json.dumps(build(), separators=(",", ":")) + "\n")
