@@ -24,10 +24,11 @@ def classify(probability: Floats, threshold: float | Floats = 0.5) -> Integers:
     """The class that each row is given, or -1 where a probability is NaN.
 
     Of two classes it is the positive one from the threshold up, and otherwise the likeliest.
+    An array of thresholds is broadcast against the rows.
     """
     if probability.shape[-1] == 2:
         telling = probability[..., 1]
-        called = (telling >= _by_candidate(threshold)).astype(np.intp)
+        called = (telling >= threshold).astype(np.intp)
     else:
         called = probability.argmax(axis=-1)  # which stops at a NaN
         telling = np.take_along_axis(probability, called[..., None], axis=-1)[..., 0]
@@ -35,8 +36,9 @@ def classify(probability: Floats, threshold: float | Floats = 0.5) -> Integers:
     return called
 
 
-def _by_candidate(threshold: float | Floats) -> float | Floats:
-    return np.asarray(threshold)[:, None] if np.ndim(threshold) else threshold
+def _called(outputs: Floats, threshold: float | Floats) -> Integers:
+    """Candidates × rows, with one threshold for all or one for each candidate."""
+    return classify(outputs, np.reshape(threshold, (-1, 1)))
 
 
 @np.errstate(all="ignore")
@@ -50,7 +52,7 @@ def row_losses(
         errors = np.subtract(outputs, target, dtype=float)
         return (np.abs if metric == "mae" else np.square)(errors, out=errors)
     if metric in ("error", "accuracy"):
-        called = classify(outputs, threshold)
+        called = _called(outputs, threshold)
         losses = (called != target if metric == "error" else called == target).astype(float)
         losses[called < 0] = np.nan
         return losses
@@ -82,7 +84,7 @@ def tally(
     elif (losses := row_losses(metric, target, outputs, threshold)) is not None:
         total = losses.sum(axis=1)
     else:
-        return _class_tally(target, classify(outputs, threshold), outputs.shape[-1])
+        return _class_tally(target, _called(outputs, threshold), outputs.shape[-1])
     sums = np.empty((len(outputs), 4 if metric == "r2" else 2))
     sums[:, 0], sums[:, 1] = total, len(target)
     if metric == "r2":
