@@ -25,8 +25,8 @@ from evalspec.report.scales import Scale, scale, spans
 from evalspec.report.text import plain, shorten, width
 
 FONT = 12
-WIDTHS = {"full": 440, "half": 300, "third": 200}
-_HEIGHTS = {"full": 200, "half": 180, "third": 150}
+WIDTHS = {"full": 400, "half": 300, "third": 200}
+_HEIGHTS = {"full": 190, "half": 170, "third": 150}
 _LETTER = 0.58 * FONT
 _LINE = 17
 _KEY = 3.6 * FONT  # a legend's sample and the gaps around it
@@ -81,7 +81,7 @@ def draw(chart: Chart) -> Figure:
     field = any(isinstance(mark, _FIELDS) for mark in chart.marks)
     x_values, y_values = spans(chart)
     y = scale(chart.y, y_values, 60 if chart.y.categories else 6, padded=not field)
-    y = y._replace(labels=[_fitted(label, 0.42 * total) for label in y.labels])
+    y = y._replace(labels=[_fitted(label, (0.26 if field else 0.42) * total) for label in y.labels])
     left = _longest(y.labels) + 10 + (_LINE + 3) * bool(chart.y.label)
     across = total - left - 16
     x, turned = _x_scale(chart, x_values, across, padded=not field)
@@ -117,13 +117,12 @@ def draw(chart: Chart) -> Figure:
     drawn = [(mark.label, marks.draw(mark, axes)) for mark in chart.marks]
     handles = [handle for label, handle in drawn if label]
     legend = [(handle, key) for handle, key in zip(handles, keys) if handle is not None]
+    title = _fitted(chart.title, total / 1.1)
+    start = max(min(left, total - _legend_width(keys, columns), total - 1.1 * _longest([title])), 3)
     if legend:
-        start = max(min(left, total - _legend_width(keys, columns)), 4)
         place = (start / total, 1 - (heading + 2) / height)
         figure.legend(*zip(*legend), loc="upper left", bbox_to_anchor=place, ncols=columns)
-    if chart.title:
-        title = _fitted(chart.title, total / 1.1)
-        start = max(min(left, total - 1.1 * _longest([title])), 2)
+    if title:
         figure.text(start / total, 1 - (FONT + 2) / height, title, weight="bold")
     return figure
 
@@ -131,14 +130,14 @@ def draw(chart: Chart) -> Figure:
 def _x_scale(chart: Chart, values: Floats, across: float, padded: bool) -> tuple[Scale, bool]:
     """The ticks that fit, and whether their labels must be turned on end."""
     if chart.x.categories:
-        x = scale(chart.x, values, int(across // 11))
+        x = scale(chart.x, values, int(across // 12))
         each = across / len(x.ticks) - 4
         turned = _longest(x.labels) > each and each < 9 * _LETTER
         labels = [_fitted(label, 14 * _LETTER if turned else each) for label in x.labels]
         return x._replace(labels=labels), turned
-    for most in (8, 6, 4, 3, 2):
+    for most in (8, 6, 5, 4, 3, 2):
         x = scale(chart.x, values, most, padded)
-        if len(x.ticks) * (_longest(x.labels) + 14) <= across:
+        if len(x.ticks) * (_longest(x.labels) + 10) <= across:
             break
     # A long label at the very end would run off the figure.
     if not chart.x.log and x.ticks:

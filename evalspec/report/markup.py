@@ -33,7 +33,7 @@ def markdown(text: str) -> str:
             f"`{run.text}`" if run.code and not _AWKWARD.search(run.text) else _inert(run.text)
             for run in stretch
         )
-        parts.append(f"**{part}**" if is_strong else part)
+        parts.append(f"**{part.strip()}**" if is_strong else part)
     return "".join(parts).strip()
 
 

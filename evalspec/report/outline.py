@@ -19,6 +19,7 @@ from evalspec.report.parts import (
     subgroups,
     textbook,
 )
+from evalspec.report.text import literal
 from evalspec.results.evaluation import Results
 
 _BODY = (findings, requirements, data, selection, assessment, comparisons, textbook, subgroups)
@@ -32,7 +33,7 @@ def document(results: Results) -> Document:
         source.section(results),
     ]
     filled = [section for section in sections if section and section.blocks]
-    return Document(results.plan.title, answer.opening(results), filled)
+    return Document(literal(results.plan.title), answer.opening(results), filled)
 
 
 def _requested(name: str, results: Results) -> Section | None:

@@ -17,6 +17,7 @@ from evalspec.report.parts import (
     methods,
     requirements,
     selection,
+    textbook,
 )
 from evalspec.report.text import code, listing
 from evalspec.results.evaluation import DataSummary, Finding, Results
@@ -30,14 +31,14 @@ def summary(results: Results) -> str:
         Paragraph(answer.guessed_target(plan), *answer.answer(results)),
         findings.items(f for f in results.findings if f.code in answer.CAVEATS),
     ]
-    if wording.has_rivals(results) and len(wording.assessed(results)) > 2:
+    if wording.has_rivals(results) and (wording.declared(plan) or len(plan.hypotheses) > 2):
         blocks.append(assessment.everyone_table(results))
     elif wording.is_shut(results) and plan.models:
         blocks.append(selection.models_table(results))
     if len(results.comparisons) > 2:
         blocks.append(comparisons.table(results))
     blocks += [
-        Paragraph(*comparisons.in_brief(results)),
+        Paragraph(*comparisons.in_brief(results), *textbook.in_brief(results)),
         findings.items(rest),
         requirements.items(results),
     ]
@@ -54,8 +55,7 @@ def plan_summary(plan: Plan, summary: DataSummary, found: Sequence[Finding]) -> 
         ]
     models = [
         Paragraph(
-            f"{code(model.name)}: {methods.described(model)} "
-            f"({count(len(model.learner.grid), 'candidate')})"
+            f"{methods.described(plan, model)}: {count(len(model.learner.grid), 'candidate')}"
         )
         for model in wording.declared(plan)
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from evalspec.expressions import Value
+from evalspec.expressions import Value, value_text
 from evalspec.families import FAMILIES
 from evalspec.plan import ModelPlan
 from evalspec.report.charts import Axis
@@ -37,7 +37,9 @@ def sweep(model: ModelPlan, selected: int | None) -> Sweep | None:
         axis = Axis(_label(model, parameter), log=log, whole=whole)
     else:
         x = [float(position) for position in range(len(values))]
-        axis = Axis(parameter, categories=[value_text(value) for value in values])
+        axis = Axis(
+            parameter, categories=[v if isinstance(v, str) else shown_value(v) for v in values]
+        )
 
     rest = tuple(name for name in model.swept if name != parameter)
     lines: dict[tuple[Value, ...], dict[Value, int]] = {}
@@ -58,13 +60,14 @@ def setting(model: ModelPlan, candidate: int, names: tuple[str, ...] | None = No
     """`degree 2, lambda 0.1`: the parameters that the spec shows, or those in `names`."""
     params = model.learner.grid[candidate]
     shown = model.shown if names is None else names
-    return ", ".join(f"{name} {value_text(params[name])}" for name in shown)
+    return ", ".join(f"{name} {shown_value(params[name])}" for name in shown)
 
 
-def value_text(value: Value) -> str:
-    if value is None or isinstance(value, bool):
-        return str(value).lower()
-    return exact(value) if isinstance(value, float) else str(value)
+def shown_value(value: Value) -> str:
+    """As a spec writes it, but a computed step of a range has only four digits."""
+    if not isinstance(value, float):
+        return value_text(value)
+    return exact(value if float(exact(value)) == value else float(f"{value:.4g}"))
 
 
 def _label(model: ModelPlan, name: str) -> str:

@@ -80,7 +80,9 @@ def scored_rows(plan: Plan, rows: int) -> str:
 def held_out_rows(results: Results, behaviour: Behaviour, rows: int) -> str:
     if behaviour.on == "test":
         return scored_rows(results.plan, rows)
-    return count(rows, "held-out training row" if is_shut(results) else "held-out row")
+    held_out = count(rows, "held-out training row" if is_shut(results) else "held-out row")
+    repeated = results.plan.protocol.repeats > 1 and behaviour.on != "nested cv"
+    return held_out + " in the first repeat" * repeated
 
 
 def selected_setting(model: ModelResult) -> str:
@@ -97,6 +99,8 @@ def fitted(model: ModelResult) -> str:
 def named(results: Results, name: str) -> str:
     """A name, with what it stands for if it is an alias."""
     meaning = results.aliases.get(name, name)
+    if name == "winner" and results.plan.estimated_on != "nested cv":
+        return code(results.winner or name)
     return code(name) if meaning == name else f"{code(name)} ({code(meaning)})"
 
 

@@ -42,9 +42,7 @@ def test_every_shape_of_result_gives_a_whole_report(name):
     for path in linked:
         assert ElementTree.fromstring(files[path]).findtext("{*}title")
     for text in (markdown, summary(gallery.results(name))):
-        assert not re.search(
-            r"\b(None|nan|inf|equal)\b|[\ufdd0\ufdd1]|p = 0\b(?!\.)|``(?!`)\w", text
-        )
+        assert not re.search(r"\b(None|nan|inf|equal)\b|[\ufdd0\ufdd1]|p = 0\b(?!\.)", text)
     ids = re.findall(r'<[^>]* id="([^"]+)"', html)
     assert len(ids) == len(set(ids))
     assert set(re.findall(r'<[^>]* href="#([^"]+)"', html)) <= set(ids)

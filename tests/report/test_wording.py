@@ -165,7 +165,7 @@ def test_the_confusion_matrix_has_actual_classes_as_rows():
     table = {"said": list("aaab"), "y": list("abbb")}
     text = markdown(gallery.run("predict y; hypothesis h = predictions said", table))
     assert "| `a` | **1** | 0 |\n| `b` | 2 | **1** |" in text
-    assert "to call `b` `a` (2 rows)" in text
+    assert "to predict `a` for `b`, in 2 rows" in text
 
 
 def test_a_huge_sweep_keeps_the_report_small():

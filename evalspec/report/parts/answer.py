@@ -9,8 +9,8 @@ from evalspec.report import wording
 from evalspec.report.document import Block, Paragraph
 from evalspec.report.estimate_charts import direction
 from evalspec.report.numbers import count, point, stated
-from evalspec.report.parts import comparisons, requirements
-from evalspec.report.text import backticked, code, listing, strong
+from evalspec.report.parts import comparisons, requirements, textbook
+from evalspec.report.text import backticked, code, listing, literal, strong
 from evalspec.results.evaluation import Finding, ModelResult, Results
 from evalspec.stats.estimates import Estimate
 
@@ -21,11 +21,12 @@ _MOST_SPELLED_OUT = 3
 
 def opening(results: Results) -> list[Block]:
     paragraphs = [
-        *(Paragraph(note) for note in results.spec.notes),
         Paragraph(guessed_target(results.plan), *answer(results), role="lead"),
         *caveats(results.findings),
         Paragraph(looks(results), role="caveat"),
         Paragraph(*comparisons.in_brief(results), requirements.in_brief(results)),
+        Paragraph(*textbook.in_brief(results)),
+        *(Paragraph(literal(note)) for note in results.spec.notes),
     ]
     return [paragraph for paragraph in paragraphs if paragraph.sentences]
 
@@ -56,7 +57,12 @@ def looks(results: Results) -> str:
 def answer(results: Results) -> list[str]:
     winner = results.models.get(results.winner or "")
     if winner:
-        sentences = [_choice(results.plan, winner), _estimate(results), _baseline(results)]
+        sentences = [
+            _choice(results.plan, winner),
+            _estimate(results),
+            _baseline(results),
+            _last_value(results),
+        ]
     elif wording.declared(results.plan):
         sentences = [f"No model could be fitted to predict {_target(results.plan)}."]
     else:
@@ -122,6 +128,14 @@ def _baseline(results: Results) -> str:
     if comparison.better is None:
         return f"There is not enough data to tell whether that beats {baseline}."
     return f"That {'is worse than' if comparison.better == comparison.b else 'beats'} {baseline}."
+
+
+def _last_value(results: Results) -> str:
+    model, metric = results.models.get("last-value"), results.plan.metric
+    if model is None or metric not in model.estimates or metric not in results.estimates:
+        return ""
+    score = wording.beside(model.estimates[metric], results.estimates[metric], metric)
+    return f"Repeating the last known value scores {score}."
 
 
 def _hypotheses(results: Results) -> list[str]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from evalspec.report import wording
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import direction, focused, interval_chart, metric_axis
-from evalspec.report.numbers import aligned, bracketed, exact, interval, percent, point, stated
+from evalspec.report.numbers import aligned, bracketed, interval, percent, point, stated
 from evalspec.report.parts import classes, residuals
-from evalspec.report.text import capital, code, strong
+from evalspec.report.sweeps import shown_value
+from evalspec.report.text import capital, code, listing, strong
 from evalspec.results.evaluation import Estimates, Results
+from evalspec.stats.estimates import Estimate
 from evalspec.vocabulary import METRICS
 
 
@@ -79,12 +81,12 @@ def everyone_table(results: Results) -> Table:
 def threshold(results: Results) -> str:
     plan, winner = results.plan, results.models.get(results.winner or "")
     written = plan.threshold
-    if plan.positive is None or not (winner or written):
-        return ""
     value = winner.threshold if winner else None
-    if value is None and not (written and written.metric):
-        value = written.value if written else 0.5
-    start = exact(float(f"{value:.3g}")) if value is not None else "a threshold"
+    if value is None and any(h.form == "probability" for h in results.hypotheses.values()):
+        value = 0.5 if written is None else None if written.metric else written.value
+    if plan.positive is None or value is None:
+        return ""
+    start = shown_value(value)
     rule = f"A row is called {code(plan.positive)} when its probability is at least {start}"
     if written and written.metric:
         goal = f"{written.metric} of {percent(written.value)}"
@@ -146,8 +148,9 @@ def _side_by_side(results: Results, everyone: dict[str, Estimates]) -> list[Bloc
             muted=[i for i, (name, _) in enumerate(rows) if name in added],
         )
         caption = [
+            _leader(rows, metric),
             f"Intervals can overlap and still hide a real difference: {code('compare')} tests it.",
-            "The winner was named before these scores were seen: to switch now would use them up."
+            "The winner was named first: a model picked by these scores would be flattered by them."
             if len(wording.declared(plan)) > 1 and plan.test
             else "",
         ]
@@ -161,6 +164,15 @@ def _side_by_side(results: Results, everyone: dict[str, Estimates]) -> list[Bloc
         caption_text = f"Each on every metric, with {wording.interval_heading(plan.level)}s"
         blocks.append(Table(caption_text, header, cells, folded=True))
     return blocks
+
+
+def _leader(rows: list[tuple[str, Estimate]], metric: str) -> str:
+    known = {name: estimate.value for name, estimate in rows if estimate.value is not None}
+    if not known:
+        return ""
+    best = (max if METRICS[metric].higher_is_better else min)(known.values())
+    leaders = listing(code(name) for name, value in known.items() if value == best)
+    return f"On these rows the best {wording.metric_label(metric)} is that of {leaders}."
 
 
 def _glossary(results: Results) -> Table:

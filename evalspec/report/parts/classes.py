@@ -20,23 +20,19 @@ from evalspec.report.charts import (
 )
 from evalspec.report.document import Block, Figure, Table
 from evalspec.report.numbers import Rounding, count, stated
-from evalspec.report.text import code, strong
+from evalspec.report.text import code, listing, strong
 from evalspec.report.wording import MOST_BEHAVIOURS, held_out_rows
 from evalspec.results.evaluation import Behaviour, Results, Roc
 
 _MOST_LABELLED = 6  # curves that a legend can tell apart
-_MOST_COUNTED = 10  # classes whose counts fit in the cells
+_MOST_DIGITS = 42  # that fit across a matrix
 _MOST_TABLED = 30
 _FALSE_ALARMS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5)
 _SHARE = Rounding(0, percent=True, unit="%")
 
 
 def blocks(results: Results) -> list[Block]:
-    found: list[Block] = [
-        _confusion(results, behaviour, behaviour.confusion)
-        for behaviour in results.behaviours[:MOST_BEHAVIOURS]
-        if behaviour.confusion is not None
-    ]
+    found = _confusions(results)
     ranked = [behaviour for behaviour in results.behaviours if behaviour.roc]
     if len(results.plan.classes) > 2:
         for behaviour in ranked[:MOST_BEHAVIOURS]:
@@ -49,48 +45,67 @@ def blocks(results: Results) -> list[Block]:
     return found
 
 
-def _confusion(results: Results, behaviour: Behaviour, counts: Integers) -> Figure:
-    labels, rows = results.plan.classes, int(counts.sum())
+def _confusions(results: Results) -> list[Block]:
+    labels = results.plan.classes
+    counted = [(b, b.confusion) for b in results.behaviours if b.confusion is not None]
+    counted = [(b, counts) for b, counts in counted if counts.any()][:MOST_BEHAVIOURS]
+    if not counted:
+        return []
+    several = len(counted) > 1
+    charts = [_matrix(labels, b.name, counts, several) for b, counts in counted]
+    right = listing(f"{code(b.name)} gets {int(counts.trace()):,} right" for b, counts in counted)
+    first, counts = counted[0]
+    caption = [
+        f"Of {held_out_rows(results, first, int(counts.sum()))}, {right}, on the diagonal.",
+        *(
+            f"Its commonest mistake is to predict {code(labels[called])} for "
+            f"{code(labels[actual])}, in {count(int(counts[actual, called]), 'row')}."
+            for actual, called in _commonest_mistakes(counts, 0 if several else 1)
+        ),
+        "Shading shows the share of each actual class.",
+    ]
+    return [Figure(charts, caption), *(_table(labels, b.name, counts) for b, counts in counted)]
+
+
+def _matrix(labels: Sequence[str], name: str, counts: Integers, titled: bool) -> Chart:
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    fits = len(labels) <= _MOST_COUNTED and len(labels) * len(f"{counts.max():,}") <= 32
-    texts = [[f"{n:,}" for n in row] for row in counts] if fits else []
-    chart = Chart(
-        chart_name("confusion", behaviour.name),
-        f"The confusion matrix of {behaviour.name}: rows by actual and predicted class.",
+    digits = len(labels) * (len(f"{counts.max():,}") + 1)
+    texts = [[f"{n:,}" for n in row] for row in counts] if digits <= _MOST_DIGITS else []
+    return Chart(
+        chart_name("confusion", name),
+        f"The confusion matrix of {name}: rows by actual and predicted class.",
         Axis("predicted", categories=labels),
         Axis("actual", categories=labels),
         [Cells(shares, texts)],
+        title=name if titled else "",
         size="half" if len(labels) <= 3 else "full",
     )
-    mistakes = counts * ~np.eye(len(labels), dtype=bool)
-    order = np.argsort(-mistakes, axis=None, kind="stable")[: min(np.count_nonzero(mistakes), 20)]
-    commonest = [
-        [code(labels[actual]), code(labels[called]), f"{counts[actual, called]:,}"]
-        for actual, called in zip(*np.unravel_index(order, counts.shape))
-    ]
-    caption = [
-        f"Of {held_out_rows(results, behaviour, rows)}, {code(behaviour.name)} gets "
-        f"{int(counts.trace()):,} right, on the diagonal.",
-        "Its commonest mistake is to call {} {} ({}).".format(
-            *commonest[0][:2], count(int(mistakes.max()), "row")
-        )
-        if commonest
-        else "",
-        "Shading shows the share of each actual class.",
-    ]
+
+
+def _commonest_mistakes(counts: Integers, most: int) -> list[tuple[int, int]]:
+    mistakes = counts * ~np.eye(len(counts), dtype=bool)
+    order = np.argsort(-mistakes, axis=None, kind="stable")[: min(np.count_nonzero(mistakes), most)]
+    return [divmod(int(cell), len(counts)) for cell in order]
+
+
+def _table(labels: Sequence[str], name: str, counts: Integers) -> Table:
     if len(labels) > _MOST_TABLED:
-        table = Table("The commonest mistakes", ["Actual", "Predicted", "Rows"], commonest, "ll")
-    else:
-        cells = [
-            [code(label), *(strong(f"{n:,}") if i == j else f"{n:,}" for j, n in enumerate(row))]
-            for i, (label, row) in enumerate(zip(labels, counts))
+        rows = [
+            [code(labels[actual]), code(labels[called]), f"{counts[actual, called]:,}"]
+            for actual, called in _commonest_mistakes(counts, _MOST_TABLED)
         ]
-        table = Table("The confusion matrix", ["Actual ↓, predicted →", *map(code, labels)], cells)
-    return Figure([chart], caption, table)
+        header = ["Actual", "Predicted", "Rows"]
+        return Table(f"The commonest mistakes of {code(name)}", header, rows, "ll", folded=True)
+    rows = [
+        [code(label), *(strong(f"{n:,}") if i == j else f"{n:,}" for j, n in enumerate(row))]
+        for i, (label, row) in enumerate(zip(labels, counts))
+    ]
+    header = ["Actual ↓, predicted →", *map(code, labels)]
+    return Table(f"The confusion matrix of {code(name)}", header, rows, folded=True)
 
 
 def _roc(name: str, curves: dict[str, Roc], opening: str, extra: Sequence[Mark]) -> Figure:
-    marks: list[Mark] = [Line([0, 1], [0, 1], "dotted", colour="grey")]
+    marks: list[Mark] = [Bundle([0, 1], [[0, 1]], colour="ink")]
     for position, (label, roc) in enumerate(curves.items()):
         x, y, (colour, dash, _) = roc.false_positive_rate, roc.true_positive_rate, series(position)
         few = len(curves) <= _MOST_LABELLED
@@ -112,7 +127,7 @@ def _roc(name: str, curves: dict[str, Roc], opening: str, extra: Sequence[Mark])
     caption = [
         opening,
         "A ROC curve shows what each threshold would give: the nearer it comes to the top left "
-        "corner the better, and the dotted line is guessing.",
+        "corner the better, and the diagonal is guessing.",
     ]
     return Figure([chart], caption, Table("Recall at some false-positive rates", header, rows))
 

@@ -7,10 +7,11 @@ from dataclasses import replace
 from evalspec.report import wording
 from evalspec.report.charts import Rule
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
-from evalspec.report.estimate_charts import MOST_INTERVALS, direction, interval_chart, metric_axis
+from evalspec.report.estimate_charts import MOST_INTERVALS, interval_chart, metric_axis
 from evalspec.report.numbers import PERCENT_METRICS, aligned, p_clause, p_value, stated
 from evalspec.report.text import backticked, code, listing, sentence, shorten, strong
 from evalspec.results.evaluation import Comparison, Results
+from evalspec.stats.estimates import Difference
 from evalspec.vocabulary import COMPARISON_METHODS, METRICS
 
 _MOST_SPELLED_OUT = 3
@@ -62,7 +63,7 @@ def table(results: Results) -> Table:
     header = ["Pair", "Difference", wording.interval_heading(results.plan.level), "p"]
     header += [*["Adjusted p"] * several, "Better"]
     units = ", in percentage points" * (metric in PERCENT_METRICS)
-    caption = f"Differences in {wording.metric_label(metric)}{units}; {direction(metric)}."
+    caption = f"The first's {wording.metric_label(metric)} minus the second's{units}."
     return Table(caption, header, rows, "l" + "r" * (len(header) - 2) + "l")
 
 
@@ -71,18 +72,27 @@ def _verdict(results: Results, comparison: Comparison) -> str:
     a, b = (wording.named(results, name) for name in (comparison.a, comparison.b))
     if difference.value is None:
         return f"{a} and {b} cannot be compared{wording.why_undefined(difference)}."
-    p = p_clause(comparison.p_adjusted, 1 - difference.level)
-    adjusted = "adjusted " * (len(results.comparisons) > 1)
-    evidence = (
-        f"the difference in {wording.metric_label(metric)}, {code(comparison.a)} minus "
-        f"{code(comparison.b)}, is {stated(difference, metric)}"
-        + f", {adjusted}{p}"
-        * (comparison.p_adjusted is not None)
-    )
+    label, p = wording.metric_label(metric), ""
+    if comparison.p_adjusted is not None:
+        adjusted = "adjusted " * (len(results.comparisons) > 1)
+        p = f", {adjusted}{p_clause(comparison.p_adjusted, 1 - difference.level)}"
     if comparison.better is None:
-        return f"There is not enough data to tell whether {a} or {b} is better: {evidence}."
+        return (
+            f"There is not enough data to tell whether {a} or {b} is better: the first's {label} "
+            f"minus the second's is {stated(difference, metric)}{p}."
+        )
     better, worse = (a, b) if comparison.better == comparison.a else (b, a)
-    return f"{better} is better than {worse}: {evidence}."
+    way = "higher" if METRICS[metric].higher_is_better else "lower"
+    gap = stated(_size(difference), metric)
+    return f"{better} is better than {worse}: its {label} is {way} by {gap}{p}."
+
+
+def _size(difference: Difference) -> Difference:
+    """Turned round if it is negative."""
+    value, low, high = difference.value, difference.low, difference.high
+    if value is None or low is None or high is None or value > 0:
+        return difference
+    return replace(difference, value=-value, low=-high, high=-low)
 
 
 def _aliases(results: Results) -> list[str]:

@@ -9,7 +9,7 @@ from evalspec.report import wording
 from evalspec.report.document import Paragraph, Section
 from evalspec.report.numbers import count, percent
 from evalspec.report.parts.comparisons import test_phrase
-from evalspec.report.sweeps import value_text
+from evalspec.report.sweeps import shown_value
 from evalspec.report.text import code, listing
 from evalspec.results.evaluation import Results
 
@@ -27,6 +27,16 @@ _INTERVALS = {
     "jackknife": "a t interval on jackknife pseudo-values",
     "macro": "the classes' own intervals, combined with their correlations",
 }
+# What a paper calls a family, where that is not its meaning in the table of families.
+_FAMILY_NAMES = {
+    "poly": "polynomial regression",
+    "ridge": "ridge regression",
+    "lasso": "the lasso",
+    "logistic": "logistic regression",
+    "knn": "nearest neighbours",
+    "bagging": "bagged trees",
+    "forest": "a random forest",
+}
 _ALLOWANCES = {
     "cross-validation": "the overlap of training sets in cross-validation",
     "groups": "dependence within groups",
@@ -41,22 +51,28 @@ def section(results: Results) -> Section:
     return Section("Methods", [Paragraph("This paragraph can go into a paper."), paragraph])
 
 
-def described(model: ModelPlan) -> str:
-    """`poly (degree 1 to 20)`: the family and the values tried."""
+def described(plan: Plan, model: ModelPlan) -> str:
+    """`poly` (polynomial regression; degree 1 to 20): its family and the values tried."""
     learner = model.learner
+    family = _FAMILY_NAMES.get(learner.family, FAMILIES[learner.family].meaning)
+    if learner.family == "poly" and plan.classes:
+        family = "polynomial logistic regression"
     tried = [
-        f"{name} {_values(list(dict.fromkeys(params[name] for params in learner.grid)))}"
+        code(f"{name} {_values(list(dict.fromkeys(params[name] for params in learner.grid)))}")
         for name in model.shown
     ]
-    return "; ".join(
-        [learner.estimator or learner.family, *tried, *["on log scale"] * learner.log_scale]
-    )
+    kind = code(learner.estimator) if learner.estimator else family
+    scale = ["on the target's logarithm"] * learner.log_scale
+    return f"{code(model.name)} ({'; '.join([kind, *tried, *scale])})"
 
 
 def _values(values: list[Value]) -> str:
+    first, last = values[0], values[-1]
     if len(values) <= 4:
-        return listing(map(value_text, values), "or")
-    return f"{value_text(values[0])} to {value_text(values[-1])}, {len(values):,} values"
+        return listing(map(shown_value, values), "or")
+    ends = f"{shown_value(first)} to {shown_value(last)}"
+    consecutive = isinstance(first, int) and values == list(range(first, first + len(values)))
+    return ends if consecutive else f"{ends} in {len(values):,} values"
 
 
 def _design(results: Results) -> list[str]:
@@ -70,7 +86,7 @@ def _design(results: Results) -> list[str]:
             else "from their counts of errors on separate samples"
         )
         return [f"We evaluated {hypotheses}, trained elsewhere, {on}."]
-    models = listing((f"{code(m.name)} ({_model(m)})" for m in wording.declared(plan)), most=20)
+    models = listing((described(plan, model) for model in wording.declared(plan)), most=20)
     simulated = " of simulated data" * (results.spec.simulation is not None)
     winner = results.models.get(results.winner or "")
     on_metric = f" on {wording.metric_spelled(plan.metric)}" if wording.score_metric(plan) else ""
@@ -87,16 +103,6 @@ def _design(results: Results) -> list[str]:
         _assessment(results),
         f"We scored {hypotheses}, trained elsewhere, as well." if hypotheses else "",
     ]
-
-
-def _model(model: ModelPlan) -> str:
-    family, _, tried = described(model).partition("; ")
-    meaning = code(family) if model.learner.estimator else FAMILIES[family].meaning.split(";")[0]
-    return (
-        f"{meaning}; {code(tried)}"
-        if model.learner.estimator and tried
-        else "; ".join(filter(None, [meaning, tried]))
-    )
 
 
 def _holdout(plan: Plan) -> str:
@@ -151,8 +157,7 @@ def _tests(results: Results) -> list[str]:
     compared = results.comparisons
     if not compared:
         return []
+    label = wording.metric_label(compared[0].metric)
     tests = listing(dict.fromkeys(test_phrase(c.difference.method) for c in compared))
     holm = f", with Holm's adjustment over {len(compared):,} comparisons" * (len(compared) > 1)
-    return [
-        f"Differences in {wording.metric_label(compared[0].metric)} were tested by {tests}{holm}."
-    ]
+    return [f"Differences in {label} were assessed with {tests}{holm}."]

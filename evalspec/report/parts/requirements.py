@@ -34,13 +34,16 @@ def section(results: Results) -> Section | None:
 def in_brief(results: Results) -> str:
     verdicts = results.requirements
     outcomes = Counter(verdict.outcome for verdict in verdicts)
-    if len(verdicts) == 1:
-        outcome = _OUTCOMES[verdicts[0].outcome].lower().replace("undecided", "is undecided")
-        return f"The requirement {code(verdicts[0].text)} {strong(outcome)}."
-    tally = [
-        f"{outcomes[key]:,} {word.lower()}" for key, word in _OUTCOMES.items() if key in outcomes
-    ]
-    return f"Of {len(verdicts):,} requirements: {strong(listing(tally))}." if verdicts else ""
+    tally = {
+        word.lower() if key != "undecided" else f"{'is' if n == 1 else 'are'} undecided": n
+        for key, word in _OUTCOMES.items()
+        if (n := outcomes[key])
+    }
+    if len(tally) == 1:
+        subject = {1: code(verdicts[0].text), 2: "Both requirements"}.get(len(verdicts))
+        return f"{subject or f'All {len(verdicts):,} requirements'} {strong(*tally)}."
+    counted = listing(f"{n:,} {outcome}" for outcome, n in tally.items())
+    return f"Of {len(verdicts):,} requirements, {strong(counted)}." if verdicts else ""
 
 
 def items(results: Results) -> Items:

@@ -13,6 +13,7 @@ from evalspec.report.charts import (
     Band,
     Bundle,
     Chart,
+    Dash,
     Line,
     Mark,
     Points,
@@ -32,6 +33,7 @@ from evalspec.results.evaluation import ModelResult, Results
 
 _MOST_CURVES = 13
 _MOST_OTHER_LINES = 30
+_OTHER_DASHES: tuple[Dash, ...] = ("solid", "dotted", "dashdot")
 _OFF_THE_CHART = "Arrowheads mark scores beyond the edge of the chart."
 
 
@@ -100,11 +102,16 @@ def _selecting(model: ModelResult, line: Sweep, label: str) -> list[Mark]:
     scores = floats([model.candidates[i].score for i in line.candidates])
     errors = floats([model.candidates[i].se for i in line.candidates])
     marks: list[Mark] = [Band(line.x, scores - errors, scores + errors, colour=HELD_OUT)]
-    if others := list(line.others.values()):
-        stride = 1 + (len(others) - 1) // _MOST_OTHER_LINES
-        lines = [[model.candidates[i].score for i in other] for other in others[::stride]]
-        marks.append(Bundle(line.x, lines, colour="grey"))
     marks.append(Line(line.x, scores, marker="o", label=label, colour=HELD_OUT))
+    settings = list(line.others)[:: 1 + len(line.others) // _MOST_OTHER_LINES]
+    others = [[model.candidates[i].score for i in line.others[other]] for other in settings]
+    if len(others) > len(_OTHER_DASHES):
+        marks.insert(0, Bundle(line.x, others, colour="grey"))
+    else:
+        marks[:0] = [
+            Line(line.x, y, dash, label=other, colour="grey")
+            for other, y, dash in zip(settings, others, _OTHER_DASHES)
+        ]
     at = [i for i, candidate in enumerate(line.candidates) if candidate == model.selected]
     ring = Points([line.x[i] for i in at], scores[at], ring=True, label="selected", colour="ink")
     return [*marks, ring]
@@ -117,7 +124,7 @@ def _takeaway(results: Results, model: ModelResult, line: Sweep) -> list[str]:
     score = candidates.score_rounding(plan, model.candidates)(chosen.score)
     return [
         f"The {wording.score_label(plan)} selects {wording.fitted(model)}, where it is {score}.",
-        f"The coloured lines hold {code(line.held)}, and grey lines are other settings."
+        f"The coloured lines are for {code(line.held)}; grey ones score the other settings."
         if line.held
         else "",
     ]

@@ -16,7 +16,7 @@ from evalspec.report.estimate_charts import (
     metric_axis,
 )
 from evalspec.report.numbers import aligned, bracketed, count, point
-from evalspec.report.text import capital, code
+from evalspec.report.text import capital, code, listing
 from evalspec.results.evaluation import Results, Slice
 from evalspec.stats.estimates import Estimate
 
@@ -45,6 +45,8 @@ def _blocks(results: Results, column: str, slices: Sequence[Slice]) -> list[Bloc
         have = "has" if small == 1 else "have"
         warning = f"{small:,} of {count(len(slices), 'subgroup')} {have} too few rows to say much."
         blocks.append(Paragraph(warning, role="caveat"))
+    if weak := [code(s.value) for s in slices if not s.small and _is_weak(s, metric)]:
+        blocks.append(Paragraph(f"The intervals may be too narrow for {listing(weak)}."))
     if all(metric in s.estimates for s in slices):
         winners = [(s, s.value, s.estimates[metric]) for s in slices]
         blocks += [_figure(results, column, winners), _table(results, column, slices)]
@@ -73,6 +75,10 @@ def _blocks(results: Results, column: str, slices: Sequence[Slice]) -> list[Bloc
         folded = bool(slices[0].estimates)
         blocks.append(_grid(caption, column, slices, list(map(code, names)), cells, folded))
     return blocks
+
+
+def _is_weak(subgroup: Slice, metric: str) -> bool:
+    return any(own[metric].weak for own in subgroup.by_name.values() if metric in own)
 
 
 def _label(subgroup: Slice) -> str:
@@ -106,7 +112,7 @@ def _figure(results: Results, column: str, rows: Sequence[tuple[Slice, str, Esti
     known = sorted(
         (e.value, i) for i, (s, _, e) in enumerate(rows) if e.value is not None and not s.small
     )
-    takeaway = f"No two subgroups are large enough to set their {label} side by side."
+    takeaway = "No two subgroups have enough rows to be set side by side."
     if len(known) > 1:
         lowest, highest = (
             f"{point(rows[i][2], metric)} for {code(rows[i][1])}" for _, i in (known[0], known[-1])

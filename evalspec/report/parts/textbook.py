@@ -21,6 +21,16 @@ def section(results: Results) -> Section:
     return Section("The textbook interval", blocks)
 
 
+def in_brief(results: Results) -> list[str]:
+    """For a lone hypothesis, whose owner is likely to have worked it by hand."""
+    worked = [hypothesis.textbook for hypothesis in results.hypotheses.values()]
+    if len(worked) > 1 or not worked or (textbook := worked[0]) is None:
+        return []
+    holds = "" if textbook.conditions_hold else ", but its conditions do not hold"
+    ends = _rounding(textbook).between(textbook.low, textbook.high)
+    return [f"The textbook (Wald) interval of the error is {ends}{holds}."]
+
+
 def _worked(names: list[str], textbook: Textbook) -> Section:
     rounded = _rounding(textbook)
     single = len(names) == 1
@@ -58,7 +68,7 @@ def _worked(names: list[str], textbook: Textbook) -> Section:
     ]
     exact = textbook.exact
     table = Table(
-        "The textbook interval beside the one that needs no conditions.",
+        "Beside an interval that needs no conditions.",
         ["Method", interval_heading(textbook.level)],
         [
             [f"Textbook ({code('wald')})", rounded.between(textbook.low, textbook.high)],
