@@ -56,7 +56,7 @@ class Basis:
         nodes, scales = _leja(_filled(values, gaps, fills), first, degree)
         scales[_after_twin(nodes)] = 0
         if plain_powers:
-            nodes[:] = means
+            nodes[:] = fills
             scales = (scales > 0) * reciprocal(radius)
         counts = [np.rint(np.bincount(codes, mass)).astype(int) for codes in data.codes.T]
         levels = [kept_levels(count, drop_reference).tolist() for count in counts]

@@ -1,4 +1,7 @@
-"""Logistic models on the first few columns of a basis."""
+"""Logistic models on the first few columns of a basis.
+
+The solver loads scipy, so it is imported where it is used: a numeric target never waits for it.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ import numpy as np
 
 from evalspec.arrays import Floats
 from evalspec.data.dataset import Dataset
-from evalspec.models import monomials, newton
+from evalspec.models import monomials
 from evalspec.models.basis import Basis
 from evalspec.models.expansion import Expansion, Fit
 from evalspec.models.joined import chosen
@@ -28,6 +31,8 @@ class ClassExpansion(Expansion):
         return cls(basis, learner, fits, data.take(np.zeros(0, int)))
 
     def predict(self, data: Dataset, candidates: Sequence[int] | None = None) -> Floats:
+        from evalspec.models import newton
+
         solutions = [
             newton.Solution(lines[:, 0], lines[:, 1:].T, Health(), 0)
             for lines in self.weights[chosen(candidates, len(self.fits))]
@@ -35,6 +40,8 @@ class ClassExpansion(Expansion):
         return newton.probabilities(self.basis.columns(data)[1:].T, solutions)
 
     def coefficients(self, weights: Floats) -> dict[str, float]:
+        from evalspec.models import newton
+
         return newton.coefficients(
             self.template,
             weights[:, 0],
@@ -45,6 +52,8 @@ class ClassExpansion(Expansion):
 
 def logistic_fits(matrix: Floats, data: Dataset, penalties: Sequence[float]) -> list[Fit]:
     """`matrix` has no column of ones."""
+    from evalspec.models import newton
+
     return [
         Fit(
             np.vstack([solution.intercepts, solution.weights]).T,

@@ -16,6 +16,11 @@ from evalspec.models.expansion import Fit
 
 _CACHED_ROWS = 2048
 _CACHED_WIDTH = 128
+# numpy lets other threads run during a QR only if it has more columns than this, over all runs.
+_UNLOCKING = 500
+_PANEL = 32
+# A basis is at most 1 in any row, so a column this small in every row is only rounding.
+_NOISE = 1e-13
 
 
 class Independent(NamedTuple):
@@ -41,12 +46,12 @@ class Standardised(NamedTuple):
 
 
 def triangle(columns: Floats) -> Floats:
-    """R of the QR of `columns.T`. Narrow columns go in runs that stay in the cache."""
+    """R of the QR of `columns.T`. Tall columns go in runs, which stay in the cache."""
     width, rows = columns.shape
-    runs = rows // _CACHED_ROWS
-    if runs < 2 or width > _CACHED_WIDTH:
+    runs = max(rows // _CACHED_ROWS if width <= _CACHED_WIDTH else 0, _UNLOCKING // width + 1)
+    if runs < 2 or rows < max(2 * _CACHED_ROWS, 8 * runs * width):
         return _upper(columns.T)
-    cut = runs * _CACHED_ROWS
+    cut = rows - rows % runs
     tops = _upper(columns[:, :cut].reshape(width, runs, -1).transpose(1, 2, 0))
     return _upper(np.vstack([*tops, columns[:, cut:].T]))
 
@@ -61,7 +66,7 @@ def noise_floors(basis: Basis, reduced: Floats) -> Floats:
     offset = float(np.max(np.abs(basis.nodes[0]) * basis.scales[0], initial=0))
     tolerance = min(max(1e-10, 64 * EPSILON * offset), 1e-6)
     lengths = np.linalg.norm(reduced[:, : basis.width], axis=0)
-    return np.maximum(tolerance * lengths, 1e-13 * lengths[0])
+    return np.maximum(tolerance * lengths, _NOISE * lengths[0])
 
 
 def independent(reduced: Floats, floors: Floats) -> Independent:
@@ -69,8 +74,9 @@ def independent(reduced: Floats, floors: Floats) -> Independent:
     width = len(floors)
     left = np.arange(width)
     lines, kept = [], []
+    triangular = width
     while True:
-        diagonal = np.abs(reduced.diagonal()[: len(left)])
+        diagonal = np.abs(reduced.diagonal()[:triangular])
         weak = np.flatnonzero(diagonal <= floors[left[: len(diagonal)]])
         sound = weak[0] if len(weak) else len(diagonal)
         line = np.zeros((sound, width + 1))
@@ -81,7 +87,12 @@ def independent(reduced: Floats, floors: Floats) -> Independent:
         alive = np.linalg.norm(reduced[:, :-1], axis=0) > floors[left]
         if not alive.any():
             break
-        left, reduced = left[alive], triangle(reduced[:, np.append(alive, True)].T)
+        left, reduced = left[alive], reduced[:, np.append(alive, True)]
+        # The next skip may be near, so only a few columns are made triangular again.
+        triangular = min(_PANEL, len(left))
+        height = np.flatnonzero(reduced[:, :triangular].any(axis=1))[-1] + 1
+        rotation, top = np.linalg.qr(reduced[:height, :triangular], mode="complete")
+        reduced[:height] = np.hstack([top, rotation.T @ reduced[:height, triangular:]])
     columns, stacked = np.concatenate(kept), np.vstack(lines)
     return Independent(columns, stacked[:, columns], stacked[:, -1])
 
@@ -105,7 +116,7 @@ def standardised(basis: Basis, matrix: Floats) -> Standardised:
     means = ones @ columns / rows * numeric
     centred = columns - np.outer(ones, means)
     deviations = np.linalg.norm(centred, axis=0) / np.sqrt(rows)
-    varies = deviations > 1e-13 * np.maximum(np.abs(means), 1e-2)
+    varies = deviations > _NOISE
     inverse_scales = np.where(numeric, varies / np.where(varies, deviations, 1), 1)
     centred *= inverse_scales
     return Standardised(centred, means, inverse_scales)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
 
-from evalspec.arrays import Floats, blocks, threaded
+from evalspec.arrays import Floats, Integers, blocks, threaded
 from evalspec.data.dataset import Dataset
 from evalspec.models import descent, least_squares, sketch
 from evalspec.models.basis import Basis
@@ -51,9 +51,9 @@ def leave_one_out(data: Dataset, learner: Learner) -> Floats | None:
     for part in parts_by(learner, _method):
         outputs[part] = _by_leverages(data, narrowed(learner, part))
     alone = np.flatnonzero(np.isnan(outputs).any(axis=0))
-    for row in alone:
-        path = fit(data.take(np.delete(np.arange(len(data)), row)), learner)
-        outputs[:, row] = path.predict(data.take(slice(row, row + 1)))[:, 0]
+    if len(alone):
+        for row, path in zip(alone, _without_each(data, alone, learner)):
+            outputs[:, row] = path.predict(data.take(slice(row, row + 1)))[:, 0]
     return outputs
 
 
@@ -114,6 +114,15 @@ def _by_size(
         own = np.flatnonzero(sizes == size)
         fits.update(zip(own.tolist(), fit_size(size, penalties[own])))
     return [fits[candidate] for candidate in sorted(fits)]
+
+
+def _without_each(data: Dataset, rows: Integers, learner: Learner) -> Iterable[Path]:
+    everyone = np.arange(len(data))
+    others = [np.delete(everyone, rows)] if len(rows) < len(data) else []
+    members = ~np.eye(len(rows), len(rows) + len(others), dtype=bool)
+    return fit_unions(data, Unions((*rows[:, None], *others), members), learner) or (
+        fit(data.take(np.delete(everyone, row)), learner) for row in rows
+    )
 
 
 def _by_leverages(data: Dataset, learner: Learner) -> Floats:

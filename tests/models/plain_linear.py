@@ -117,7 +117,8 @@ def matrices(train, new, degree=1, interactions=False, drop_reference=True):
             supported = all(term.count(place) <= found[place][1] for place in term)
             if supported and (interactions or len(set(term)) == 1):
                 product = np.prod([found[place][0][0] for place in term], axis=0)
-                columns.append(standard(product, len(train)))
+                if np.ptp(product[: len(train)]) > 1e-9:
+                    columns.append(standard(product, len(train)))
     return np.split(np.column_stack(columns), [len(train)])
 
 

@@ -90,6 +90,19 @@ def test_products_that_are_zero_in_every_row_are_skipped():
     assert [path.describe(0).parameters for path in paths] == [3] * 4
 
 
+def test_many_columns_that_depend_on_earlier_ones():
+    town = np.random.default_rng(4).integers(0, 120, 900)
+    data = dataset(np.sin(np.arange(900)) + town % 5, county=town // 40, town=town)
+    assert_like_refits(data, plain.folds(900, 2), learner("linear"))
+
+
+def test_a_skipped_square_below_a_kept_cube_is_left_to_plain_fits():
+    x = np.sin(np.arange(200))
+    data, model = dataset(x**3, x=x, square=x**2), learner("poly", {"degree": 3})
+    assert poly.fit_unions(data, plain.folds(200, 2), model) is None
+    assert_allclose(poly.fit(data, model).predict(data)[0], x**3, atol=1e-12)
+
+
 @pytest.mark.parametrize("levels", [40, gram.DENSE_LEVELS + 1])
 def test_ridge_with_a_wide_category(levels):
     random = np.random.default_rng(3)
@@ -133,13 +146,14 @@ def test_a_narrow_early_range_keeps_its_digits():
     assert_allclose(first.predict(data.take(slice(101)))[0], expected, atol=1e-11)
 
 
+@pytest.mark.parametrize("rows", [80, 5])
 @pytest.mark.parametrize("interactions", [False, True])
-def test_leave_one_out(interactions):
-    data = awkward(80, gaps=False, dependent=not interactions)
+def test_leave_one_out(interactions, rows):
+    data = awkward(rows, gaps=False, dependent=not interactions)
     model = sweep("poly", "degree", [2, 0, 1], interactions=interactions)
-    trains = list(plain.training_sets(data, plain.folds(80, 80)))
+    trains = list(plain.training_sets(data, plain.folds(rows, rows)))
     expected = [
-        [plain.least_squares(trains[row], data, params)[row] for row in range(80)]
+        [plain.least_squares(trains[row], data, params)[row] for row in range(rows)]
         for params in model.grid
     ]
     assert_allclose(poly.leave_one_out(data, model), expected, rtol=0, atol=1e-8)
