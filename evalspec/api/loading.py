@@ -28,7 +28,7 @@ def load(source: SpecSource, data: Any = None) -> Spec:
         analysis = analyse(read_source(Path(source)), Path(source))
     else:
         raise mistake(
-            f"a spec is a path, text, or what `evalspec.parse` gives, not a {type(source).__name__}",
+            f"a spec is a path, text or a parsed spec, not a {type(source).__name__}",
             help="pass a table as the second argument: `evalspec.run(spec, data)`",
         )
     found = list(analysis.diagnostics)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from evalspec.api.renderer import Render, render_here
 from evalspec.runtime import Runtime
 
 
@@ -21,6 +22,7 @@ class Options:
     allow_import: Sequence[str] = ()
     progress: Callable[[str, int, int], None] = _unheard
     notify: Callable[[str], None] = _unheard
+    render: Render = render_here
 
     @contextmanager
     def runtime(self) -> Iterator[Runtime]:

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from evalspec.api.renderer import Render, render_here
 
 if TYPE_CHECKING:
     import polars as pl
@@ -17,8 +21,9 @@ if TYPE_CHECKING:
 class Result:
     """The outcome of `evalspec.run`. It prints as the summary, and a notebook shows the report."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, render: Render = render_here) -> None:
         self._results = results
+        self._render = render
 
     @property
     def winner(self) -> str | None:
@@ -65,7 +70,10 @@ class Result:
         """The report's figures by name, newly drawn."""
         from evalspec.report.files import figures
 
-        return figures(self._results)
+        drawn = figures(self._results)
+        for figure in drawn.values():  # or a notebook would show it only once pyplot is in use
+            figure._repr_png_ = partial(_png, figure)  # type: ignore[attr-defined]
+        return drawn
 
     def to_dict(self) -> dict[str, Any]:
         """What `results.json` holds."""
@@ -76,7 +84,6 @@ class Result:
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the report folder, in place of an earlier report there, and give its path."""
-        from evalspec.report.files import render
         from evalspec.store.folder import write_folder
         from evalspec.store.json_text import encoded
         from evalspec.store.marks import RESULTS, ROWS, marked
@@ -84,7 +91,7 @@ class Result:
 
         record = self._results.rows
         files: dict[str, Iterable[bytes]] = {
-            name: [marked(name, text)] for name, text in render(self._results).items()
+            name: [marked(name, text)] for name, text in self._render(self._results).items()
         }
         files[ROWS] = csv_pieces(record.columns, record.file_order())
         files[RESULTS] = [encoded(self.to_dict())]
@@ -100,3 +107,9 @@ class Result:
         from evalspec.report.files import fragment
 
         return fragment(self._results)
+
+
+def _png(figure: Figure) -> bytes:
+    picture = BytesIO()
+    figure.savefig(picture, format="png")
+    return picture.getvalue()

@@ -64,7 +64,7 @@ def run_with(
         results = evaluate(problem, runtime, draft)
     if entry:
         results = with_looks(results, entry.record(options.notify))
-    return Result(results)
+    return Result(results, options.render)
 
 
 def check(path: Path, data: Path | None, allow_import: Sequence[str]) -> str:

@@ -2,216 +2,195 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from enum import StrEnum
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Any
 
-from typer import Argument, Exit, Option, Typer
+import click
+from click import argument, option
 
 from evalspec import __version__
 from evalspec.api.options import Options
-from evalspec.cli.status import Status, guarded
+from evalspec.cli.status import Status
 from evalspec.cli.terminal import say
 
-app = Typer(
-    name="evalspec",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+Function = Callable[..., Any]
+
+PATH = click.Path(path_type=Path, readable=False)  # our own messages say what is wrong with one
+
+_spec = argument("spec", type=PATH)
+_specs = argument("specs", metavar="SPEC...", nargs=-1, required=True, type=PATH)
+_data = option("--data", metavar="FILE", type=PATH, help="Use this file in place of the spec's.")
+_out = option(
+    "--out",
+    metavar="DIR",
+    type=PATH,
+    help="The report folder; with several specs, the folder of their reports.",
+)
+_jobs = option("--jobs", metavar="N", type=int, help="Use N cores, and not all of them.")
+_cluster = option("--cluster", metavar="ADDRESS", help="Fit on this Dask scheduler's workers.")
+_no_cache = option("--no-cache", is_flag=True, help="Neither reuse nor keep finished fits.")
+_allow_import = option(
+    "--allow-import",
+    metavar="MODULE",
+    multiple=True,
+    help="Let `estimator` import this module. May be repeated.",
+)
+_quiet = option("--quiet", "-q", is_flag=True, help="Print only what went wrong.")
+
+
+@click.group(
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     epilog="Exit status: 0 done; 1 a requirement failed, or a check found a difference; "
     "2 a mistake in the spec, data or command; 3 a requirement is undecided; 70 a bug in evalspec.",
 )
-
-Spec = Annotated[Path, Argument(metavar="SPEC", hidden=True)]
-Specs = Annotated[list[Path], Argument(metavar="SPEC", hidden=True)]
-Data = Annotated[Path | None, Option(metavar="FILE", help="Use this file in place of the spec's.")]
-Out = Annotated[
-    Path | None,
-    Option(
-        metavar="DIR", help="The report folder; with several specs, the folder of their reports."
-    ),
-]
-Jobs = Annotated[int | None, Option(metavar="N", help="Use N cores, and not all of them.")]
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Dask scheduler.")]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither reuse nor keep finished fits.")]
-Modules = Annotated[
-    list[str] | None,
-    Option(metavar="MODULE", help="Let `estimator` import this module. May be repeated."),
-]
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only what went wrong.")]
-
-
-class Form(StrEnum):
-    TEXT = "text"
-    MARKDOWN = "markdown"
-    JSON = "json"
-
-
-def _examples(*lines: str) -> str:
-    return "\n  ".join(["\b\nExamples:", *(f"evalspec {line}" for line in lines)])
-
-
-def _finish(work: Callable[[], Status]) -> NoReturn:
-    raise Exit(guarded(work).value)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        say(f"evalspec {__version__}")
-        raise Exit
-
-
-@app.callback()
-def about(
-    version: Annotated[
-        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+@click.version_option(__version__, message="evalspec %(version)s")
+def evalspec() -> None:
     """Which model, how good is it really, and is the difference real?
 
     Start with `evalspec init DATA`, and then `evalspec run` the spec that it writes.
     """
 
 
-@app.command(epilog=_examples("init cars.csv --target mpg", "init"))
-def init(
-    data: Annotated[
-        Path | None, Argument(metavar="DATA", help="A table. Left out, the data is simulated.")
-    ] = None,
-    target: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")] = None,
-) -> None:
-    """Write a commented starter spec beside a data file."""
+def _command(*examples: str) -> Callable[[Function], click.Command]:
+    return evalspec.command(epilog="\n  ".join(["\b\nExamples:", *examples]))
+
+
+@_command("evalspec init cars.csv --target mpg", "evalspec init")
+@argument("data", type=PATH, required=False)
+@option("--target", metavar="COLUMN", help="The column to predict.")
+def init(data: Path | None, target: str | None) -> Status:
+    """Write a commented starter spec beside a data file.
+
+    With no file, write example.eval, on simulated data.
+    """
     from evalspec.cli import editing
 
-    _finish(lambda: editing.init(data, target))
+    return editing.init(data, target)
 
 
-@app.command(epilog=_examples("check cars.eval"))
-def check(
-    specs: Specs, data: Data = None, allow_import: Modules = None, quiet: Quiet = False
-) -> None:
+@_command("evalspec check cars.eval")
+@_specs
+@_data
+@_allow_import
+@_quiet
+def check(**given: Any) -> Status:
     """Find every mistake that needs no fit, and show the plan."""
     from evalspec.cli import runs
 
-    _finish(lambda: runs.check(specs, data, allow_import or [], quiet))
+    return runs.check(**given)
 
 
-@app.command(epilog=_examples("run cars.eval", "run cars.eval --draft --data cars-2025.csv"))
-def run(
-    specs: Specs,
-    data: Data = None,
-    out: Out = None,
-    as_json: Annotated[bool, Option("--json", help="Print results.json on stdout.")] = False,
-    draft: Annotated[
-        bool, Option("--draft", help="Keep the test set shut, and write NAME.draft.")
-    ] = False,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    no_cache: NoCache = False,
-    allow_import: Modules = None,
-    quiet: Quiet = False,
-) -> None:
+@_command("evalspec run cars.eval", "evalspec run cars.eval --draft --data cars-2025.csv")
+@_specs
+@_data
+@_out
+@option("--json", "as_json", is_flag=True, help="Print results.json on stdout.")
+@option("--draft", is_flag=True, help="Keep the test set shut, and write NAME.draft.")
+@_jobs
+@_cluster
+@_no_cache
+@_allow_import
+@_quiet
+def run(**given: Any) -> Status:
     """Run specs, print the answer and write the report."""
     from evalspec.cli.runs import Run
 
-    options = Options(jobs, cluster, not no_cache, allow_import or [])
-    _finish(Run(specs, options, data, out, draft, as_json, quiet))
+    return Run(options=_take_options(given), **given)()
 
 
-@app.command(epilog=_examples("watch cars.eval"))
-def watch(
-    spec: Spec,
-    data: Data = None,
-    out: Out = None,
-    jobs: Jobs = None,
-    no_cache: NoCache = False,
-    allow_import: Modules = None,
-) -> None:
+@_command("evalspec watch cars.eval")
+@_spec
+@_data
+@_out
+@_jobs
+@_no_cache
+@_allow_import
+def watch(spec: Path, **given: Any) -> Status:
     """Run a draft whenever the spec or its data is saved."""
     from evalspec.cli import watching
     from evalspec.cli.runs import Run
 
-    options = Options(jobs, None, not no_cache, allow_import or [])
-    _finish(lambda: watching.watch(Run([spec], options, data, out, draft=True)))
+    return watching.watch(Run([spec], _take_options(given), draft=True, **given))
 
 
-@app.command(epilog=_examples("predict cars.eval new-cars.csv --out predictions.csv"))
-def predict(
-    spec: Spec,
-    new_data: Annotated[Path, Argument(metavar="NEW_DATA", help="The rows to predict.")],
-    data: Data = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to stdout.")] = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    no_cache: NoCache = False,
-    allow_import: Modules = None,
-) -> None:
+@_command("evalspec predict cars.eval new-cars.csv --out predictions.csv")
+@_spec
+@argument("new_data", type=PATH)
+@_data
+@option("--out", metavar="FILE", type=PATH, help="Write to this file, and not to stdout.")
+@_jobs
+@_cluster
+@_no_cache
+@_allow_import
+def predict(**given: Any) -> Status:
     """Refit the winner on all rows, and predict new ones as CSV."""
     from evalspec.cli import runs
 
-    options = Options(jobs, cluster, not no_cache, allow_import or [])
-    _finish(lambda: runs.predict(spec, new_data, data, out, options))
+    return runs.predict(options=_take_options(given), **given)
 
 
-@app.command(epilog=_examples("verify cars.eval"))
-def verify(
-    specs: Specs,
-    data: Data = None,
-    out: Out = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    allow_import: Modules = None,
-    quiet: Quiet = False,
-) -> None:
+@_command("evalspec verify cars.eval")
+@_specs
+@_data
+@_out
+@_jobs
+@_cluster
+@_allow_import
+@_quiet
+def verify(**given: Any) -> Status:
     """Recompute a saved report, and say what differs."""
     from evalspec.cli import reviewing
 
-    options = Options(jobs, cluster, False, allow_import or [])
-    _finish(lambda: reviewing.verify(specs, data, out, options, quiet))
+    return reviewing.verify(options=_take_options(given), **given)
 
 
-@app.command(
-    epilog=_examples("diff old.report cars.report", "diff --since main cars.eval --format markdown")
-)
+@_command("evalspec diff old.report cars.report", "evalspec diff --since main cars.eval --markdown")
+@argument("paths", metavar="OLD NEW | --since REV SPEC", nargs=-1, type=PATH)
+@option("--since", metavar="REV", help="Compare with the spec's report at this git revision.")
+@option("--format", "form", type=click.Choice(["text", "markdown", "json"]), default="text")
+@option("--markdown", is_flag=True, help="Short for --format markdown.")
+@option("--json", "as_json", is_flag=True, help="Short for --format json.")
 def diff(
-    paths: Annotated[list[Path], Argument(metavar="PATH", hidden=True)],
-    since: Annotated[
-        str | None, Option(metavar="REV", help="Compare with the report at this git revision.")
-    ] = None,
-    form: Annotated[Form, Option("--format", help="How to print it.")] = Form.TEXT,
-    markdown: Annotated[bool, Option("--markdown", help="Short for --format markdown.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Short for --format json.")] = False,
-) -> None:
-    """Say what changed, and if the score moved beyond noise.
-
-    Give two report folders, OLD and NEW, or else --since and one spec.
-    """
+    paths: Sequence[Path], since: str | None, form: str, markdown: bool, as_json: bool
+) -> Status:
+    """Say what changed, and if the score moved beyond noise."""
     from evalspec.cli import reviewing
 
-    form = Form.JSON if as_json else Form.MARKDOWN if markdown else form
-    _finish(lambda: reviewing.diff(paths, since, form.value))
+    return reviewing.diff(paths, since, "json" if as_json else "markdown" if markdown else form)
 
 
-@app.command(epilog=_examples("fmt cars.eval", "fmt --check specs/*.eval"))
-def fmt(
-    specs: Specs,
-    only_check: Annotated[
-        bool, Option("--check", help="Change nothing; exit 1 if a file would change.")
-    ] = False,
-) -> None:
+@_command("evalspec fmt cars.eval", "evalspec fmt --check specs/*.eval")
+@_specs
+@option("--check", "only_check", is_flag=True, help="Change nothing; exit 1 if a file would.")
+def fmt(**given: Any) -> Status:
     """Rewrite specs in the canonical form, keeping comments."""
     from evalspec.cli import editing
 
-    _finish(lambda: editing.fmt(specs, only_check))
+    return editing.fmt(**given)
 
 
-@app.command(epilog=_examples("lsp"))
-def lsp(
-    stdio: Annotated[bool, Option("--stdio", hidden=True)] = True,  # some editors always pass it
-) -> None:
+@_command("evalspec lsp")
+@option("--stdio", is_flag=True, hidden=True, expose_value=False)  # some editors always pass it
+def lsp() -> Status:
     """Serve an editor, by the Language Server Protocol on stdio."""
     from evalspec.cli import editing
 
-    _finish(editing.lsp)
+    return editing.lsp()
+
+
+@_command('eval "$(evalspec completion bash)"', "evalspec completion fish | source")
+@argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> Status:
+    """Print the script with which a shell completes commands."""
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer is not None
+    say(completer(evalspec, {}, "evalspec", "_EVALSPEC_COMPLETE").source())
+    return Status.DONE
+
+
+def _take_options(given: dict[str, Any]) -> Options:
+    jobs, cluster = given.pop("jobs"), given.pop("cluster", None)
+    return Options(jobs, cluster, not given.pop("no_cache", True), given.pop("allow_import"))

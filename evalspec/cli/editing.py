@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from shlex import quote
@@ -29,7 +29,7 @@ def init(data: Path | None, target: str | None) -> Status:
     return Status.DONE
 
 
-def fmt(specs: list[Path], only_check: bool) -> Status:
+def fmt(specs: Sequence[Path], only_check: bool) -> Status:
     def one(spec: Path) -> Status:
         text = read_source(spec)
         formatted = format_spec(text, spec)

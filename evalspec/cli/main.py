@@ -10,11 +10,14 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
+import click
+
 from evalspec.cli import terminal
+from evalspec.cli.commands import evalspec
 from evalspec.cli.status import Status, guarded
 
 
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
+def main() -> NoReturn:
     # Imports make many objects and no garbage; looking for some would take a tenth of a short run.
     gc.set_threshold(200_000)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # a run would hold its threads idle, so start none
@@ -23,15 +26,24 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         warnings.simplefilter("ignore")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that we tidy up
     try:
-        sys.exit(guarded(lambda: _dispatch(arguments)).value)
-    except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+        sys.exit(dispatch())
     finally:
         gc.freeze()  # spares the collections at exit
 
 
-def _dispatch(arguments: Sequence[str] | None) -> Status:
-    from evalspec.cli.commands import app
+def dispatch(arguments: Sequence[str] | None = None) -> int:
+    """Carry out a command line, and give its exit status."""
+    try:
+        return guarded(lambda: _command(arguments)).value
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
 
-    app(arguments, prog_name="evalspec")
-    return Status.DONE
+
+def _command(arguments: Sequence[str] | None) -> Status:
+    try:
+        return Status(evalspec.main(arguments, "evalspec", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        return Status.MISTAKE
+    except click.Abort as error:  # click's name for Ctrl-C, and for an EOFError
+        raise (error.__cause__ or KeyboardInterrupt()) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from evalspec.store.json_text import encoded
 
 
 def verify(
-    specs: list[Path], data: Path | None, out: Path | None, options: Options, quiet: bool
+    specs: Sequence[Path], data: Path | None, out: Path | None, options: Options, quiet: bool
 ) -> Status:
     def one(spec: Path) -> Status:
         folder = destination(spec, specs, out)
@@ -37,7 +38,7 @@ def verify(
     return each(specs, one)
 
 
-def diff(paths: list[Path], since: str | None, form: str) -> Status:
+def diff(paths: Sequence[Path], since: str | None, form: str) -> Status:
     if len(paths) != (2 if since is None else 1):
         raise mistake(
             "`diff` takes two report folders, or `--since` and one spec",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from evalspec.api import running
 from evalspec.api.loading import load
 from evalspec.api.options import Options
 from evalspec.api.predicting import predictions
+from evalspec.api.renderer import renderer
 from evalspec.cli.progress import progress_bar
 from evalspec.cli.status import Status, each
 from evalspec.cli.terminal import emit, note, say, tell
@@ -26,7 +28,7 @@ _STATUS = {"pass": Status.DONE, "fail": Status.FAILED, "undecided": Status.UNDEC
 class Run:
     """One `evalspec run`, of one spec or several."""
 
-    specs: list[Path]
+    specs: Sequence[Path]
     options: Options
     data: Path | None = None
     out: Path | None = None
@@ -54,10 +56,10 @@ class Run:
         if len(self.specs) > 1 and not self.quiet:
             show(heading(path, self.specs))
         notes: list[str] = []
-        with progress_bar(not self.quiet) as progress:
-            spec = load(path, self.data)
-            folder = destination(path, self.specs, self.out, self.draft)
-            options = replace(self.options, progress=progress, notify=notes.append)
+        spec = load(path, self.data)
+        folder = destination(path, self.specs, self.out, self.draft)
+        with renderer(self.options.jobs) as render, progress_bar(not self.quiet) as progress:
+            options = replace(self.options, progress=progress, notify=notes.append, render=render)
             result = running.run_with(options, spec, self.data, self.draft, folder)
             progress("writing the report", 0, 0)
             result.save(folder)
@@ -74,17 +76,19 @@ class Run:
         return _STATUS[result.outcome]
 
 
-def destination(spec: Path, specs: list[Path], out: Path | None, draft: bool = False) -> Path:
+def destination(spec: Path, specs: Sequence[Path], out: Path | None, draft: bool = False) -> Path:
     """The report folder: `out` itself for one spec, and a folder inside it for each of several."""
     usual = report_folder(spec, draft)
     return usual if out is None else out if len(specs) == 1 else out / usual.name
 
 
-def heading(spec: Path, specs: list[Path]) -> str:
+def heading(spec: Path, specs: Sequence[Path]) -> str:
     return f"== {spec}" if spec is specs[0] else f"\n== {spec}"
 
 
-def check(specs: list[Path], data: Path | None, allow_import: list[str], quiet: bool) -> Status:
+def check(
+    specs: Sequence[Path], data: Path | None, allow_import: Sequence[str], quiet: bool
+) -> Status:
     def one(spec: Path) -> Status:
         if len(specs) > 1 and not quiet:
             say(heading(spec, specs))

@@ -23,7 +23,9 @@ _PLAINER = {
 
 def prepare() -> None:
     codecs.register_error("evalspec-plainer", _plainer)
-    for stream in (sys.stdout, sys.stderr):
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or Path(os.devnull).open("w")  # noqa: SIM115 (if it was closed)
+        setattr(sys, name, stream)
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="evalspec-plainer")
 

@@ -30,7 +30,7 @@ def pair(old: SavedReport, new: SavedReport) -> Pairing:
     _, left, right = np.intersect1d(*keys, return_indices=True)
     was_scored, is_scored = _scored(old), _scored(new)
     # A new column changes every key, though the rows are the same ones.
-    rekeyed = not len(left) and old.stored["plan"]["identity"] != new.stored["plan"]["identity"]
+    rekeyed = {*old.stored["plan"]["identity"]} != {*new.stored["plan"]["identity"]}
     by_position = rekeyed and _line_up(old, new)
     if by_position:
         left = right = np.arange(len(is_scored))
@@ -38,14 +38,14 @@ def pair(old: SavedReport, new: SavedReport) -> Pairing:
     shared = both & _same_target(old, left, new, right)
     moved = int(np.sum(was_scored[left] & ~is_scored[right]))
     at_random = all(_splits_at_random(report) for report in (old, new))
-    lost = (rekeyed and not by_position) or moved > max(2, _RESHUFFLED_SHARE * was_scored.sum())
+    lost = was_scored.sum() - both.sum() if rekeyed else moved
     overlap = Overlap(
         old=int(was_scored.sum()),
         new=int(is_scored.sum()),
         shared=int(shared.sum()),
         relabelled=int(both.sum() - shared.sum()),
         moved=moved,
-        reshuffled=bool(at_random and lost),
+        reshuffled=bool(at_random and lost > max(2, _RESHUFFLED_SHARE * was_scored.sum())),
         by_position=by_position,
     )
     left, right = left[shared], right[shared]
