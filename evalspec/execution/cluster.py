@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from time import monotonic, sleep
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, Security, comm
 
 from evalspec.diagnostics import EvalspecError, mistake
 from evalspec.execution import remote
@@ -37,11 +38,10 @@ class _Sent(NamedTuple):
 def connected(address: str) -> Iterator[Cluster]:
     with _no_logging():
         try:
-            if not address.strip():
-                raise ValueError
-            with quiet():
+            with quiet(), ThreadPoolExecutor(1) as thread:  # a notebook has a loop in this one
+                thread.submit(asyncio.run, _greet(address)).result()
                 client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError, OverflowError):
+        except Exception:
             raise mistake(
                 f"no Dask scheduler answers at `{address}`",
                 help="start `dask scheduler`, and give the address that it prints, "
@@ -49,6 +49,15 @@ def connected(address: str) -> Iterator[Cluster]:
             ) from None
         with client:
             yield Cluster(client, address)
+
+
+async def _greet(address: str) -> None:
+    """`Client` would wait for ever on a port that listens and says nothing."""
+    if not address.strip():
+        raise ValueError("Dask would take this for a cluster of its own choosing")
+    async with asyncio.timeout(CONNECT_SECONDS):
+        link = await comm.connect(address, **Security().get_connection_args("client"))
+        await link.close()
 
 
 class Cluster:

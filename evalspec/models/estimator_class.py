@@ -35,9 +35,10 @@ def require_allowed(name: str, allowed_modules: Collection[str]) -> None:
         return
     allow = f"if you trust it, run with `--allow-import {module}`"
     if module.partition(".")[0] == sklearn.__name__:
+        guess = _home(name) or suggest(module, OWN_MODULES)
         raise mistake(
             f"`{module}` is not one of scikit-learn's public modules of classifiers and regressors",
-            help=_home(name) or suggest(module, OWN_MODULES) or allow,
+            help=f"{guess} Or, {allow}" if guess else allow,
         )
     raise mistake(
         f"`{module}` is outside scikit-learn, and a spec cannot import it on its own", help=allow

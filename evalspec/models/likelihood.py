@@ -19,7 +19,7 @@ _SAFE_EXPONENT = 500
 
 class Piece(NamedTuple):
     columns: Floats  # columns × rows; the first is the ones
-    totals: Floats  # (classes − 1) × columns: the sum of each class's rows
+    marks: Floats  # (classes − 1) × rows: 1 at each row's class
     block: int
 
     @classmethod
@@ -27,7 +27,7 @@ class Piece(NamedTuple):
         columns = np.empty((1 + matrix.shape[1], len(target)))
         columns[0], columns[1:] = 1, matrix.T
         marks = (target == np.arange(1, classes)[:, None]).astype(float)
-        return cls(columns, marks @ columns.T, block)
+        return cls(columns, marks, block)
 
 
 def piece_rows(rows: int, width: int) -> list[slice]:
@@ -44,7 +44,8 @@ class Likelihood:
         sizes = np.array([piece.columns.shape[1] for piece in pieces])
         self._all_rows = int(sizes.sum())
         self.rows = self._members @ sizes
-        self.totals = np.tensordot(self._members, [piece.totals for piece in pieces], 1)
+        # The sum of each class's rows, shaped as the weights.
+        self.totals = np.tensordot(self._members, [p.marks @ p.columns.T for p in pieces], 1)
 
     @classmethod
     def of(cls, matrix: Floats, target: Integers, classes: int) -> Likelihood:
@@ -61,9 +62,10 @@ class Likelihood:
 
         def on_piece(piece: Piece) -> tuple[Floats, Floats]:
             shares, logs = _shares((flat @ piece.columns).reshape(*weights.shape[:2], -1))
+            shares -= piece.marks
             return logs, (shares.reshape(len(flat), -1) @ piece.columns.T).reshape(weights.shape)
 
-        loss, gradient = -(weights * self.totals[sets]).sum(axis=(1, 2)), -self.totals[sets]
+        loss, gradient = -(weights * self.totals[sets]).sum(axis=(1, 2)), np.zeros(weights.shape)
         sums = threaded(on_piece, self._pieces, self._all_rows * (len(flat) + flat.shape[1] / 8))
         for member, (logs, products) in zip(self._members[sets].T, sums):
             loss += member * logs

@@ -87,7 +87,7 @@ def parameters(matrix: Floats, solution: Solution) -> float | None:
 
     Those are the trace of (H + λI)⁻¹H, as for ridge. None where there is no honest count.
     """
-    if solution.health.status != "ok":
+    if solution.health.status != "ok" or not solution.rank:
         return None
     if not solution.penalty:
         return float(solution.rank)
@@ -111,6 +111,8 @@ def coefficients(
     name: Callable[[float, Floats], dict[str, float]],
 ) -> dict[str, float]:
     """The positive class's log-odds or, for more classes, `CLASS: term` for each in training."""
+    if np.isfinite(intercepts).sum() < 2:
+        return {}
     if data.classes == 2:
         return name(intercepts[1] - intercepts[0], weights[:, 1] - weights[:, 0])
     labels = data.labels or range(data.classes)
@@ -127,9 +129,11 @@ def _most_likely(matrix: Floats, target: Integers, classes: int) -> Solution:
     rows, width = matrix.shape
     means, deviations = moments(matrix)
     scales = reciprocal(deviations)
+    # Measured from a mean that one far row has moved, the other rows would be all but constant.
+    origin = matrix[(np.abs(matrix - means) @ scales).argmin()]
     # `independent` carries a target along, which is not needed here.
     columns = np.zeros((width + 2, rows))
-    columns[0], columns[1:-1] = 1, (matrix.T - means[:, None]) * scales[:, None]
+    columns[0], columns[1:-1] = 1, (matrix.T - origin[:, None]) * scales[:, None]
     # Values such as 1e9 + 0.1 were rounded, relative to their spread, far more than others.
     noise = np.clip(1e-14 * np.abs(means * scales).max(initial=0), 1e-10, 1e-6)
     kept, square, _ = independent(triangle(columns), np.full(width + 1, noise * np.sqrt(rows)))
@@ -140,7 +144,7 @@ def _most_likely(matrix: Floats, target: Integers, classes: int) -> Solution:
     stop = Newton(Likelihood.of(basis, target, classes)).minimise(0)
     free = np.zeros((classes - 1, width + 1))
     free[:, kept + 1] = stop.weights[0, :, 1:] @ to_basis.T * scales[kept]
-    free[:, 0] = stop.weights[0, :, 0] - free[:, 1:] @ means
+    free[:, 0] = stop.weights[0, :, 0] - free[:, 1:] @ origin
     solution = Solution.of(free, Health(), len(kept) + 1, 0)
     if stop.settled[0]:
         return solution
