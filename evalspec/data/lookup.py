@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from evalspec.data.table import Table
-from evalspec.diagnostics import EvalspecError, Mistakes, mistake, suggest
+from evalspec.diagnostics import EvalspecError, Mistakes, Span, mistake, suggest
 from evalspec.expressions import ColumnRef, Expression, column_text, columns_of
 
 _LISTED = 12
@@ -72,28 +73,24 @@ def _index(table: Table) -> dict[str, list[int]]:
 
 def _unknown(table: Table, ref: ColumnRef) -> EvalspecError:
     names = [column.name for column in table.columns if column.name]
-    if name := _unquoted_header(ref, names):
-        return mistake(
-            f"the column name `{name}` needs backticks",
-            ref.span,
-            f"write it with the backticks: {column_text(name)}",
-        )
+    if ref.span and (unquoted := _unquoted_header(ref.name, ref.span, names)):
+        name, span = unquoted
+        help = f"write it with the backticks: {column_text(name)}"
+        return mistake(f"the column name `{name}` needs backticks", span, help)
     help = suggest(ref.name, names) or f"{table.name} has the columns {listed(names)}"
     if 2 * sum(bool(re.fullmatch(r"[-+.,\d]+", name)) for name in names) >= len(names):
         help += "; if the file has no header, name its columns with `columns [a, b, c]`"
     return mistake(f"there is no column named `{ref.name}`", ref.span, help)
 
 
-def _unquoted_header(ref: ColumnRef, names: list[str]) -> str | None:
+def _unquoted_header(part: str, span: Span, names: list[str]) -> tuple[str, Span] | None:
     """The header, such as `education-num`, of which the parser took this name to be a part."""
-    if ref.span is None or not ref.span.column:
-        return None
-    line, start = ref.span.source.lower(), ref.span.column - 1
-    part = ref.name.lower()
+    line, part = span.source.lower(), part.lower()
     for name in sorted(names, key=len, reverse=True):
         whole = name.lower()
-        if whole != part and column_text(name) != name:
-            offsets = (match.start() for match in re.finditer(re.escape(part), whole))
-            if any(at <= start and line.startswith(whole, start - at) for at in offsets):
-                return name
+        if part in whole and whole != part and column_text(name) != name:
+            for match in re.finditer(re.escape(part), whole):
+                column = span.column - match.start()
+                if column > 0 and line.startswith(whole, column - 1):
+                    return name, replace(span, column=column, length=len(name))
     return None

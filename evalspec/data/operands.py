@@ -29,6 +29,7 @@ COMPARISONS = {
 
 _KINDS = {"number": "a number", "text": "text", "date": "a date", "truth": "true or false"}
 _FEW_LABELS = 1000
+_NUMBERING = re.compile(r"\d+|(?<![^\W_])\w(?![^\W_])")  # as in `q1` and `class b`
 
 
 class Operand(NamedTuple):
@@ -159,7 +160,7 @@ def _misspelled(word: str, labels: list[str]) -> str | None:
     if len(spelled) < 2 or len(near) != 1 or word in spelled:
         return None
     prefixed = word.endswith(near[0]) or near[0].endswith(word)
-    renumbered = re.findall(r"\d+", word) != re.findall(r"\d+", near[0])
+    renumbered = _NUMBERING.findall(word) != _NUMBERING.findall(near[0])
     return None if prefixed or renumbered else spelled[near[0]]
 
 

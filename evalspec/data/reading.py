@@ -82,11 +82,12 @@ def _aligned(sheet: Sheet, first: Sheet, span: Span | None) -> Sheet:
             span,
             "give both files the same columns",
         )
-    if len(set(found)) < len(found) or len(set(sheet.headers)) < len(sheet.headers):
+    taken = set(found)
+    if len(taken) < len(found) or len(set(sheet.headers)) < len(sheet.headers):
         message = f"the columns of {sheet.name} and {first.name} cannot be matched by name"
         raise mistake(message, span, "give each column a name of its own")
     notes = sheet.notes
-    if extra := [header for i, header in enumerate(sheet.headers) if i not in found]:
+    if extra := [sheet.headers[i] for i in range(len(sheet.headers)) if i not in taken]:
         notes = (*notes, f"left out {listed(extra)}, which {first.name} lacks")
     cells = [sheet.cells[i] for i in found if i is not None]
     return replace(sheet, headers=first.headers, cells=cells, notes=notes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -33,7 +34,7 @@ def _joined(parts: Sequence[Cells], context: Context) -> Cells:
     options = context.options
     known = [part for part in parts if isinstance(part, Column)]
     kinds = {part.kind for part in known}
-    if len(known) == len(parts) and len(kinds) == 1 and not _may_be_dates(known[0], context):
+    if len(known) == len(parts) and len(kinds) == 1 and not _needs_text(known[0], context):
         if len(known) == 1:
             return known[0]
         if kinds != {"text"}:
@@ -45,8 +46,10 @@ def _joined(parts: Sequence[Cells], context: Context) -> Cells:
     return pl.concat([as_text(p, options.decimal) if isinstance(p, Column) else p for p in parts])
 
 
-def _may_be_dates(column: Column, context: Context) -> bool:
-    """Whether `dates "%Y%m%d"` may be meant for these whole numbers."""
+def _needs_text(column: Column, context: Context) -> bool:
+    """Whether `missing ["1900-01-01"]` or `dates "%Y%m%d"` may be meant for a typed column."""
+    if column.kind == "date":
+        return any(re.match(r"\d{4}-\d\d-\d\d", word) for word in context.gaps.words)
     form = context.options.dates
     if form is None or column.kind != "number" or not form.replace("%", "").isalpha():
         return False

@@ -13,7 +13,7 @@ import polars as pl
 from evalspec.arrays import Floats, Integers, threaded
 from evalspec.data.cells.context import Context
 from evalspec.data.cells.dates import may_be_date, read_dates
-from evalspec.data.cells.gaps import UNSAVED_FORMULA
+from evalspec.data.cells.gaps import FAILED_FORMULAS, UNSAVED_FORMULA
 from evalspec.data.cells.numbers import FAILED_NUMBER, NUMBER_LIKE, Numbers, read_numbers
 from evalspec.data.cells.text import label_series, text_column
 from evalspec.data.labels import value_text
@@ -54,7 +54,7 @@ def _infer(name: str, cells: pl.Series, context: Context) -> Column | _Numeric:
     glance = [cell for cell in filled if cell.lower() not in context.gaps.among_numbers]
     if context.options.dates and (dates := _date_column(name, cells, context)):
         return dates
-    likely = all(re.match(NUMBER_LIKE, cell) for cell in glance)
+    likely = all(re.match(NUMBER_LIKE, cell) for cell in glance[:: _GLANCE // 5])
     if likely and (numeric := _numeric(name, cells, glance, context)):
         return numeric
     if (not glance or any(map(may_be_date, glance))) and (
@@ -71,8 +71,9 @@ def _infer(name: str, cells: pl.Series, context: Context) -> Column | _Numeric:
         if numeric := _numeric(name, bare, [cell.removesuffix(unit) for cell in glance], context):
             context.note(name, f"read `{name}` as numbers, without the unit `{unit}`")
             return numeric
-    if (row := cells.index_of(UNSAVED_FORMULA)) is not None:
-        return replace(column, fault=_bad_cell(name, cells, np.array([row]), "label", context))
+    if label_series(column.labels).is_in(FAILED_FORMULAS).any():
+        failed = cells.str.contains_any(FAILED_FORMULAS).arg_true().to_numpy()
+        return replace(column, fault=_bad_cell(name, cells, failed, "label", context), text=column)
     return column
 
 
@@ -80,9 +81,8 @@ def _common_unit(column: Column) -> str | None:
     """The `mm` of `39.1 mm`. A few values, such as `36 months` and `60 months`, stay labels."""
     if len(column.labels) < _MEASUREMENTS or not (match := _WITH_UNIT.fullmatch(column.labels[-1])):
         return None
-    return (
-        match[1] if label_series(column.labels).str.ends_with(match[1]).mean() > _MOSTLY else None
-    )  # type: ignore[operator]
+    share = label_series(column.labels).str.ends_with(match[1]).to_numpy().mean()
+    return match[1] if share > _MOSTLY else None
 
 
 def _half_numbers(column: Column, context: Context) -> bool:
@@ -99,7 +99,7 @@ def _numeric(name: str, cells: pl.Series, glance: list[str], context: Context) -
     dots_group = context.separator != ","
     numbers = read_numbers(cells, glance, context.gaps, context.options.decimal, dots_group)
     values, bad, _ = next(iter(numbers.readings.values()))
-    filled = len(values) - np.count_nonzero(np.isnan(values)) + len(bad)
+    filled = int(np.count_nonzero(~np.isnan(values))) + len(bad)
     if filled:
         is_numeric = filled - numbers.words > _MOSTLY * filled
     else:  # `None` and `-` alone are labels
@@ -160,17 +160,9 @@ def _ambiguous_number(column: _Numeric, context: Context) -> Diagnostic:
 
 def _date_column(name: str, cells: pl.Series, context: Context) -> Column | None:
     best, *rivals = read_dates(cells, context.gaps, context.options)
-    good = np.count_nonzero(~np.isnan(best.values))
-    if not good:
+    good = int(np.count_nonzero(~np.isnan(best.values)))
+    if not best.formats or not _are_dates(cells.gather(best.bad), good, context):
         return None
-    if good <= _MOSTLY * (good + len(best.bad)):
-        # Day-first and month-first cells in one column are a fault, and no labels.
-        failed = cells.gather(best.bad[:_GLANCE]).str.strip_chars()
-        if good < len(best.bad) or not all(may_be_date(c) and c.count(".") < 2 for c in failed):
-            return None
-    elif best.bad.size and not cells.gather(best.bad).cast(pl.Float64, strict=False).has_nulls():
-        if context.options.dates:  # numbers, some of which fit a format such as `%Y%m%d`
-            return None
     fault = None
     if best.bad.size:
         fault = _bad_cell(name, cells, best.bad, "date", context)
@@ -189,6 +181,21 @@ def _date_column(name: str, cells: pl.Series, context: Context) -> Column | None
         context.note(name, f"converted the times in `{name}` to UTC")
     text = text_column(name, cells, context.gaps) if fault else None
     return Column(name, "date", best.values, fault=fault, text=text)
+
+
+def _are_dates(failed: pl.Series, good: int, context: Context) -> bool:
+    """Whether a column with `good` dates and these other cells is one of dates."""
+    if failed.is_empty():
+        return good > 0
+    given = context.options.dates is not None
+    if given and not failed.cast(pl.Float64, strict=False).has_nulls():
+        return False  # numbers, some of which fit a format such as `%Y%m%d`
+    if good > _MOSTLY * (good + len(failed)):
+        return True
+    # Day and month the other way round are a fault. Times such as 18.00.00 are labels.
+    glance = failed.head(_GLANCE).str.strip_chars()
+    swapped = all(may_be_date(c) and not re.fullmatch(r"\d\d\.\d\d\.\d\d", c) for c in glance)
+    return swapped and (given or good >= len(failed))
 
 
 def _bad_cell(
@@ -210,5 +217,5 @@ def _bad_cell(
     return context.fault(
         row,
         f"has {quoted(cell)} in `{name}`, a column of {kind}s{more}",
-        f"{', '.join(ways)}, or treat the column as labels with `category({column_text(name)})`",
+        f"{', '.join(ways)}, or take every cell as a label with `category({column_text(name)})`",
     )

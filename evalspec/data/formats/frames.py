@@ -76,6 +76,10 @@ def _cells(header: str, values: Any, options: ReadOptions) -> Cells:
     if _is(values, "polars", "Series"):
         return polars_cells(values, options.decimal)
     if _is(values, "pandas", "Series") or _is(values, "pandas", "Index"):
+        if values.dtype.kind in "OU" and getattr(values.dtype, "storage", None) == "pyarrow":
+            import polars as pl
+
+            return polars_cells(pl.Series(values.array.__arrow_array__()), options.decimal)
         values = _from_pandas(values)
     if isinstance(values, list | tuple | range):
         return object_cells(list(values), options.decimal)

@@ -16,7 +16,8 @@ from evalspec.data.lookup import listed, quoted
 from evalspec.diagnostics import EvalspecError, Span, mistake
 from evalspec.spec import ReadOptions
 
-_EDGE_ROWS = 60  # how far titles and notes may reach
+# How far titles and notes may reach: fewer rows where they are very long.
+_EDGE_ROWS, _FEWEST_ROWS, _EDGE_CELLS = 60, 12, 60_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,17 +64,18 @@ def find_table(grid: Grid, options: ReadOptions) -> Sheet:
     filled = grid.filled_rows
     if not filled.size:
         return Sheet(grid.name, [], [], filled)
-    head, tail = grid.rows(filled[:_EDGE_ROWS]), grid.rows(filled[-_EDGE_ROWS:])
-    middle = grid.rows(filled[len(filled) // 4 :][:: len(filled) // _EDGE_ROWS + 1])
+    reach = min(max(_EDGE_CELLS // grid.frame.width, _FEWEST_ROWS), _EDGE_ROWS)
+    head, tail = grid.rows(filled[:reach]), grid.rows(filled[-reach:])
+    middle = grid.rows(filled[len(filled) // 4 :][:: len(filled) // reach + 1])
     outline = Outline.of(middle, gaps_of(options))
-    first = outline.first_row(head) if options.columns else outline.header(head)
-    header = None if options.columns else head[first]
+    first = outline.header(head) if options.columns is None else outline.first_row(head)
+    header = head[first] if options.columns is None else None
     start = first + (header is not None)
     stop = len(filled) - outline.notes(tail[max(start + len(tail) - len(filled), 0) :])
     body = filled[start:stop]
     if not body.size:
         return Sheet(grid.name, [], [], body)
-    _refuse_doubtful_start(grid, outline, header, grid.rows(body[:_EDGE_ROWS]))
+    _refuse_doubtful_start(grid, outline, header, grid.rows(body[:reach]))
     whole = len(body) == body[-1] - body[0] + 1
     frame = grid.frame[int(body[0]) : int(body[-1]) + 1] if whole else grid.frame[body]
     notes = [*grid.notes, *_skipped(grid, filled[:first], "above")]
@@ -115,7 +117,8 @@ def _refuse_doubtful_start(
         raise grid.mistake(
             header.position,
             f"looks like data, and not like a header: {listed(header.texts[:5])}",
-            "if the file has no header, name its columns by adding `columns [a, b, c]` to `data`",
+            "if the file has no header, name its columns by adding `columns [a, b, c]` to `data`; "
+            "if this is its header, put a letter in each name",
         )
     if header and outline.is_units(rows[0]):
         raise grid.mistake(
@@ -134,8 +137,12 @@ def _refuse_doubtful_start(
 
 
 def _given_names(grid: Grid, frame: pl.DataFrame, body: Integers, names: list[str]) -> list[str]:
-    """The names of `columns`, for every column or else for those that are not empty."""
+    """The names of `columns`, for every column or else for those that are not empty.
+
+    An empty list, which no spec can write, numbers them: column1, column2 and so on.
+    """
     used = [position for position, cells in enumerate(frame) if is_filled(cells).any()]
+    names = names or [f"column{number + 1}" for number in range(len(used))]
     if len(used) == len(names):
         named = dict(zip(used, names))
         return [named.get(position, "") for position in range(used[-1] + 1)]

@@ -14,6 +14,10 @@ from evalspec.data.cells.numbers import FAILED_NUMBER, NUMBER_LIKE
 # A number, or a date or time in digits.
 _FIGURE = re.compile(rf"{NUMBER_LIKE}|{FAILED_NUMBER}|^[0-9]+[-/:][-+0-9/:.TZ ]+$")
 _UNIT = re.compile(r"[-–=$€£%]+|\(\D+\)|\[\D+\]")
+_REMARK = re.compile(r"(data )?(sources?|notes?) ?:|# |©|```", re.IGNORECASE)
+_DATE = re.compile(r"\d+[-/]\d+([-/]\d+)?")
+_WHOLE = re.compile(r"\d+")
+_SERIES = 8  # so many numbers are in order by chance once in 20,000 rows
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -71,12 +75,13 @@ class Outline:
         return next((at for at, is_title in enumerate(titles) if not is_title), 0)
 
     def notes(self, rows: list[Row]) -> int:
-        """How many of the last rows are notes, set off from the table by an empty row."""
+        """How many of the last rows are notes, set off by an empty row or by their wording."""
         count = 0
         for above, row in reversed(list(pairwise(rows))):
             if not self._is_note(row):
                 break
-            if row.position > above.position + 1:
+            remark = len(row.filled) == 1 and _REMARK.match(row.texts[0])
+            if remark or row.position > above.position + 1:
                 count = len(rows) - rows.index(row)
         return count
 
@@ -105,19 +110,25 @@ class Outline:
             return True
         if len(row.filled) == 1:  # but `,y` is the header of an index and one column
             return len(self.used) > 1 and (len(lacking) > 1 or row.filled[0] == self.used[0])
-        sparse = 2 * len(row.filled) <= len(self.used)
+        if self._is_sparse(row) or (not self._fits(row) and self._is_note(below)):
+            return True
+        # Without figures, all there is to go by is that a header names the last column.
         complete = all(below.cells[column] for column in self.used)
-        return (
-            sparse
-            or (not self.numeric and complete and lacking[-1:] == self.used[-1:])
-            or (not self._fits(row) and self._is_note(below))
-        )
+        return not self.numeric and complete and lacking[-1:] == self.used[-1:]
 
     def _is_note(self, row: Row) -> bool:
-        first = row.filled[0]
-        return self._is_word(row.cells[first]) and (
-            first in self.numeric or not self._fits(row) or 2 * len(row.filled) <= len(self.used)
-        )
+        first = row.texts[0]
+        if not self._is_word(first):
+            return False
+        if _REMARK.match(first) and (len(row.filled) < len(self.used) or row.width != self.width):
+            return True
+        prose = ":" in first or len(first.split()) > 2
+        figures = any(_FIGURE.match(row.cells[column]) for column in self.numeric)
+        misfit = row.filled[0] in self.numeric or not self._fits(row) or self._is_sparse(row)
+        return misfit and (prose or not figures)
+
+    def _is_sparse(self, row: Row) -> bool:
+        return 2 * len(row.filled) <= len(self.used)
 
     def _fits(self, row: Row) -> bool:
         """Whether a row is as wide as the table, trailing separators aside."""
@@ -140,15 +151,17 @@ class Outline:
             matching = [bool(pattern.fullmatch(cell)) for cell in others]
             return all(map(pattern.fullmatch, names)) and 2 * sum(matching) < len(matching)
 
-        if alike(_YEAR) or alike(re.compile(r"\d+[-/]\d+([-/]\d+)?")):
+        if alike(_YEAR) or alike(_DATE):
             return True
-        if not all(re.fullmatch(r"\d{1,9}", name) for name in names):
-            return False
-        steps = {int(b) - int(a) for a, b in pairwise(names)}
-        counted = names == ["0", "1"] and alike(re.compile(r"\d+"))
-        return counted or (
-            len(steps) == 1
-            and min(steps) > 0
-            and len(names) > 2
-            and (names[0] == "0" or len(names) > 4)
-        )
+        if names == list(map(str, range(len(names)))):
+            return len(names) > 2 or (len(names) == 2 and alike(_WHOLE))
+        others = [_is_monotonic([r.cells[column] for column in columns]) for r in below]
+        return len(names) >= _SERIES and _is_monotonic(names) and 2 * sum(others) < len(others)
+
+
+def _is_monotonic(cells: list[str]) -> bool:
+    try:
+        numbers = [float(cell.replace(",", ".")) for cell in cells]
+    except ValueError:
+        return False
+    return all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))

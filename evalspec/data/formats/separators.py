@@ -15,14 +15,10 @@ _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]++|"")*+"')
 
 def detect_separator(content: bytes) -> str:
     """clevercsv chooses, where most lines have more than one of the usual separators."""
-    sample = content[: content.find(b"\n", _SAMPLE_BYTES) + 1 or None].decode()
+    sample = content[: content.find(b"\n", _SAMPLE_BYTES) + 1 or None].decode().replace("\0", "")
     lines = [line for line in _QUOTED.sub("q", sample).split("\n") if line.strip()][:_SAMPLE_LINES]
     usual = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in lines) > len(lines)]
-    # clevercsv knows one character only, and tables aligned with blanks often mix in tabs.
-    words = [len(line.split()) for line in lines]
-    if _agreeing(words) > max(
-        (_agreeing([line.count(mark) + 1 for line in lines]) for mark in usual), default=0
-    ) and _is_aligned(words, usual):
+    if _is_aligned(lines, usual):
         return BLANKS
     if len(usual) < 2:
         return usual[0] if usual else next((m for m in ",;\t|" if m in "".join(lines[:1])), ",")
@@ -32,11 +28,15 @@ def detect_separator(content: bytes) -> str:
     return dialect.delimiter if dialect and dialect.delimiter in usual else usual[-1]
 
 
-def _agreeing(widths: list[int]) -> int:
-    """How many lines have the most common number of cells, if that is more than one."""
-    return next((count for width, count in Counter(widths).most_common(1) if width > 1), 0)
+def _is_aligned(lines: list[str], usual: list[str]) -> bool:
+    """Whether runs of blanks separate the cells. clevercsv knows single characters only."""
+    width, count = _commonest([len(line.split()) for line in lines])
+    if not usual:
+        return width > 1 and 2 * count > len(lines)
+    # Tabs may be mixed in, and commas may be decimal: then they do not fit the header.
+    fitting = (_commonest([line.count(m) for line in lines])[0] == lines[0].count(m) for m in usual)
+    return width > 1 and count == len(lines) and not any(fitting)
 
 
-def _is_aligned(words: list[int], usual: list[str]) -> bool:
-    """Beside another separator, blanks must fit every line, and not only dates with times."""
-    return len(set(words)) == 1 if usual else 2 * _agreeing(words) > len(words)
+def _commonest(numbers: list[int]) -> tuple[int, int]:
+    return Counter(numbers).most_common(1)[0] if numbers else (0, 0)

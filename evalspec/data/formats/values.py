@@ -95,10 +95,12 @@ def _widened(array: NDArray[np.float32]) -> Floats:
     def shorten(rows: slice) -> None:
         values, narrow = wide[rows], array[rows]
         whole_digits = np.floor(np.log10(np.abs(values))) + 1
-        left = np.flatnonzero((whole_digits > -14) & (whole_digits < 8))
+        left = np.flatnonzero((whole_digits > -14) & (whole_digits < 29))
         for digits in (6, 7, 8, 9):
-            scale = _EXACT_POWERS[np.maximum(digits - whole_digits[left], 0).astype(np.intp)]
-            short = np.rint(values[left] * scale) / scale
+            # Only whole powers of ten are exact, so one of the two is 1.
+            places = digits - whole_digits[left].astype(np.intp)
+            up, down = _EXACT_POWERS.take([places, -places], mode="clip")
+            short = np.rint(values[left] * up / down) * down / up
             same = short.astype(np.float32) == narrow[left]
             values[left[same]] = short[same]
             left = left[~same]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import warnings
-from itertools import zip_longest
 from dataclasses import replace
+from itertools import zip_longest
 from typing import IO, Any, cast
 from zipfile import ZipFile
 
@@ -94,7 +94,11 @@ def _chosen_sheet(
 
 def _values(sheet: Any) -> Rows:
     sheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
-    return list(map(list, sheet.iter_rows(values_only=True)))
+    rows = list(map(list, sheet.iter_rows(values_only=True)))
+    for row in rows:
+        while row and row[-1] is None:  # formatting often runs far past the table
+            row.pop()
+    return rows
 
 
 def _table_cells(rows: Rows) -> int:
@@ -116,7 +120,7 @@ def _mark_unsaved_formulas(rows: Rows, sheet: Any, formulas: Any) -> None:
     placeholders = formulas.calculation.fullCalcOnLoad and not any(c.value for c in saved.values())
     for (i, j), cell in saved.items():
         if cell.data_type == "n" and (placeholders or cell.value is None):
-            rows[i][j] = UNSAVED_FORMULA
+            _put(rows[i], j, UNSAVED_FORMULA)
 
 
 def _fill_merged(rows: Rows, markup: bytes) -> None:
@@ -125,5 +129,9 @@ def _fill_merged(rows: Rows, markup: bytes) -> None:
         left, top, right, bottom = range_boundaries(merged.decode())
         if left == right and top <= len(rows) and left <= len(rows[top - 1]):
             for row in rows[top:bottom]:
-                row += [None] * (left - len(row))
-                row[left - 1] = rows[top - 1][left - 1]
+                _put(row, left - 1, rows[top - 1][left - 1])
+
+
+def _put(row: list[Any], position: int, value: Any) -> None:
+    row += [None] * (position + 1 - len(row))
+    row[position] = value
