@@ -8,6 +8,7 @@ from typing import NamedTuple
 from evalspec.expressions import column_text, value_text
 from evalspec.language import literals
 from evalspec.language.formulas import operator
+from evalspec.language.scanner import keywords
 from evalspec.language.trees import Phrase, Token
 
 _AS_WRITTEN = ("COLUMN", "LABEL", "NAME", "NEW_NAME", "SUBJECT", "PARAMETER", "NUMBER")
@@ -55,6 +56,8 @@ def pieces(statement: Phrase) -> Iterator[Piece]:
 
 def _is_dropped(phrase: Phrase, token: Token, before: Token, after: Token) -> bool:
     match token.type:
+        case "COMMA" if after.type in ("NAME", "PARAMETER") and after.text.lower() in keywords():
+            return False  # in `C 1..9, step 2`, only the comma makes `step` a parameter
         case "COMMA":
             trailing = after.type == "RBRACKET"
             return trailing or before.type == "ROWS" or phrase.rule in _OPTIONAL_COMMAS

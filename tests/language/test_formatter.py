@@ -29,6 +29,13 @@ def test_habits_are_tidied(written, canonical):
     assert format_spec(written) == canonical + "\n"
 
 
+@pytest.mark.parametrize(
+    "text", ['model estimator "a.B" C 1..9, step 2', "model linear, on 1", "compare a b, by t"]
+)
+def test_a_comma_stays_where_it_keeps_a_word_from_being_a_keyword(text):
+    assert format_spec(text) == text + "\n"
+
+
 def test_comments_and_paragraphs_stay():
     written = (
         "\n\n  # top  \r\nseed 1;id x;# both\n\n\n\npredict y from a,#first\n# alone\nb #last\n#end"
