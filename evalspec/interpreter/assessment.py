@@ -94,9 +94,12 @@ def _nested(problem: Problem, runtime: Runtime) -> Scored:
         )
         within = f"outer fold {fold + 1} of {outer.count}"
         selection = select(plan, training.take(rows[order]), folds, runtime, within)
-        for name, said in selection.predict(plan, training.take(held)).items():
-            outputs[name][:, held], thresholds[name][held] = said
+        for name, spoken in selection.predict(plan, training.take(held)).items():
+            outputs[name][:, held], thresholds[name][held] = spoken
     said = {name: Said(outputs[name], thresholds[name]) for name in names}
+    declared = [model for model in plan.models if model.declared]
+    if len(declared) == 1:
+        said |= {alias: said[declared[0].name] for alias, rank in plan.aliases.items() if not rank}
     return _cross_validated(problem, [outer], _as_predictions(problem, training, said))
 
 

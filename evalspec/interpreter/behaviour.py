@@ -27,7 +27,7 @@ def behaviour(
 ) -> Behaviour:
     assert said.target is not None
     if not said.classes:
-        return Behaviour(name, on, _residuals(said), tuned and _curve(tuned))
+        return Behaviour(name, on, _residuals(said), _curve(tuned) if tuned else None)
     complete = said.predicted is not None and said.predicted.min() >= 0
     ranks = said.score is not None or said.probability is not None
     curves = metrics.roc_curves(said) if ranks else {}

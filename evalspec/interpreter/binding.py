@@ -56,7 +56,7 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
     if expression is not None:
         used.keep(~used.column(expression).missing, NO_TARGET, expression.span)
     features = gather_features(spec, used, roles, expression)
-    target = expression and bind_target(spec, used.column(expression), allowed_modules)
+    target = bind_target(spec, used.column(expression), allowed_modules) if expression else None
 
     parts = parting.divide(spec, used, target, selecting=bool(features.declared))
     lineup = bind_models(spec, features, used, parts, target, allowed_modules, mistakes)
@@ -135,11 +135,11 @@ def _plan(
     return Plan(
         title=spec.title or (spec.path.stem if spec.path else "Evaluation"),
         seed=spec.seed,
-        target=target and target.name,
+        target=target.name if target else None,
         target_guessed=target is not None and spec.predict is None,
-        task=target and target.task,
+        task=target.task if target else None,
         classes=target.classes if target else (),
-        positive=target and target.positive,
+        positive=target.positive if target else None,
         features=tuple(dict.fromkeys(f for m in lineup.models if m.declared for f in m.features)),
         models=lineup.models,
         hypotheses=tuple(hypothesis.name for hypothesis in spec.hypotheses),
@@ -175,18 +175,18 @@ def _summary(
     prints = [used.fingerprint, *map(identity.fingerprint, sources.joined.values())]
     classes = target.classes if target else ()
     groups = [sample.groups for sample in samples if sample.groups is not None]
-    counts = sum(np.bincount(s.target, minlength=len(classes)) for s in samples) if classes else []
+    counts = np.bincount(np.concatenate([s.target for s in samples])).tolist() if classes else []
     return DataSummary(
         source=None if read is None else "simulated" if spec.simulation else read.name,
         reading=read.notes if read else (),
         columns=tuple(
-            ColumnSummary(c.name, c.kind, np.count_nonzero(c.missing), roles.get(i, "unused"))
+            ColumnSummary(c.name, c.kind, int(np.count_nonzero(c.missing)), roles.get(i, "unused"))
             for i, c in enumerate(read.columns if read else ())
         ),
         rows_read=len(read or ()),
         rows_used=sum(map(len, samples)),
         dropped=used.dropped | ({GROUP_APART: purged} if purged else {}),
-        class_counts=dict(zip(classes, map(int, counts))),
+        class_counts=dict(zip(classes, counts)),
         groups=len(np.unique(np.concatenate(groups))) if groups else 0,
         fingerprint=sha256(" ".join(prints).encode()).hexdigest()[:16],
     )

@@ -100,7 +100,7 @@ def _fit_batch(
     learner: Learner, data: Dataset, folds: Folds, first: int, whole: bool
 ) -> list[Path] | None:
     unions = folds.unions(range(first, min(first + _BATCH, folds.count)), whole)
-    return unions and fitting.fit_unions(data, unions, learner)
+    return fitting.fit_unions(data, unions, learner) if unions else None
 
 
 def _shared(refit: Refit, folds: Folds, done: CrossFit, whole: bool) -> list[Forecast] | None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalspec.expressions import value_text
 from evalspec.interpreter import answers
 from evalspec.interpreter.assessment import Scored, assess, held_out
 from evalspec.interpreter.behaviour import behaviour
+from evalspec.interpreter.findings.phrases import candidate_text
+from evalspec.interpreter.findings.review import review
 from evalspec.interpreter.judge import Judge
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.record import row_record
@@ -40,8 +41,9 @@ def evaluate(problem: Problem, runtime: Runtime = _HERE, draft: bool = False) ->
     selection = select(plan, problem.training, problem.folds, runtime) if problem.folds else None
     shut = draft and plan.has_test_set
     trained = held_out(problem, selection) if selection and plan.has_test_set else None
-    judge = None if shut else Judge(problem, assess(problem, selection, runtime))
-    judged = [scored for scored in (trained, judge and judge.scored) if scored]
+    scored = None if shut else assess(problem, selection, runtime)
+    judge = Judge(problem, scored) if scored else None
+    judged = [rows for rows in (trained, scored) if rows]
 
     def estimates(name: str) -> Estimates:
         return judge.estimates(name) if judge and name in judge.scored.said else {}
@@ -72,7 +74,6 @@ def evaluate(problem: Problem, runtime: Runtime = _HERE, draft: bool = False) ->
         },
         row_record(problem, judged, shut),
         _aliases(plan, selection, winner),
-        findings=problem.findings,
         behaviours=_behaviours(problem, selection, judged[-1], shut),
         draft=draft,
     )
@@ -85,8 +86,9 @@ def evaluate(problem: Problem, runtime: Runtime = _HERE, draft: bool = False) ->
             possibly_best=answers.possibly_best(judge, compared),
             slices=answers.slices(judge),
         )
-    verdicts = (verdict(r, judge, results.findings) for r in problem.spec.requirements)
-    return replace(results, requirements=tuple(verdicts))
+    requirements = problem.spec.requirements
+    results = replace(results, requirements=tuple(verdict(r, judge, ()) for r in requirements))
+    return _with_findings(results, review(problem, selection, scored, results))
 
 
 def with_looks(results: Results, looks: int) -> Results:
@@ -100,11 +102,15 @@ def with_looks(results: Results, looks: int) -> Results:
             "Explore with `--draft`, which keeps the test set shut, and confirm on new rows.",
         )
         findings += (reused,)
+    return _with_findings(replace(results, looks=looks), findings)
+
+
+def _with_findings(results: Results, findings: tuple[Finding, ...]) -> Results:
     verdicts = tuple(
         verdict(requirement, None, findings) if isinstance(requirement.claim, Word) else judged
         for requirement, judged in zip(results.spec.requirements, results.requirements)
     )
-    return replace(results, looks=looks, findings=findings, requirements=verdicts)
+    return replace(results, findings=findings, requirements=verdicts)
 
 
 def defined(number: float) -> float | None:
@@ -118,7 +124,7 @@ def _model(
         return ModelResult(model, (Candidate({}, None, None, None),), 0, (), estimates)
     tuned = selection.tuned[model.name]
     selected = tuned.selected
-    by_fold = tuned.by_fold[:, selected] if selected is not None else []
+    by_fold = tuned.by_fold[:, selected].tolist() if selected is not None else []
     return ModelResult(
         model,
         _candidates(plan, tuned),
@@ -153,14 +159,11 @@ def _candidates(plan: Plan, tuned: Tuned) -> tuple[Candidate, ...]:
 def _aliases(plan: Plan, selection: Selection | None, winner: str | None) -> dict[str, str]:
     if selection is None:
         return {"winner": winner} if winner else {}
-    aliases = {}
-    for alias, entry in selection.entries(plan).items():
-        if alias in plan.aliases and entry:
-            model = selection.tuned[entry.model].model
-            params = model.params(entry.candidate)
-            settings = [f"{name} {value_text(params[name])}" for name in model.swept]
-            aliases[alias] = " ".join([model.name, *settings])
-    return aliases
+    return {
+        alias: candidate_text(selection.tuned[entry.model].model, entry.candidate)
+        for alias, entry in selection.entries(plan).items()
+        if alias in plan.aliases and entry
+    }
 
 
 def _behaviours(

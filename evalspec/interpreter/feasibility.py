@@ -99,9 +99,10 @@ def _require_every_class(problem: Problem, folds: Folds) -> None:
     pairs = np.unique(folds.fold[held].astype(np.int64) * training.classes + training.target[held])
     reached = np.bincount(pairs % training.classes, minlength=training.classes)[present]
     if reached.min() < folds.count:
+        rarest = problem.plan.classes[present[reached.argmin()]]
         raise mistake(
             f"AUC is averaged over folds, and {folds.count - reached.min():,} of the "
-            f"{folds.count:,} have no row of class `{problem.plan.classes[present[reached.argmin()]]}`",
+            f"{folds.count:,} have no row of class `{rarest}`",
             spec.metrics[0].span if spec.metrics else None,
             "use fewer folds, as in `select by 3-fold cv`, or select by `metric log-loss`",
         )

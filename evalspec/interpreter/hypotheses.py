@@ -12,7 +12,7 @@ from evalspec.data.identity import exact_keys
 from evalspec.data.labels import UNKNOWN, as_truth, recode
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Span, mistake
-from evalspec.expressions import ColumnRef, Expression, to_text
+from evalspec.expressions import ColumnRef, Expression, Unary, to_text
 from evalspec.interpreter.sample import Sample
 from evalspec.interpreter.sources import Sources
 from evalspec.interpreter.target import Target
@@ -54,13 +54,14 @@ class _Reader:
     def by_used_row(self, column: Column, values: np.ndarray, expression: Expression) -> np.ndarray:
         own = self.scored if self.joined is None else self.joined[self.scored]
         if len(gaps := np.sort(own[column.missing[own]])):
+            gap = to_text(Unary("is missing", expression))
             raise at_rows(
                 f"`{self.hypothesis.name}` has no value for {count(len(gaps), 'row')}",
                 self._table,
                 gaps,
                 expression.span,
                 "fill them in, since leaving out hard rows would flatter it"
-                + ("" if self.file else f"; or `drop rows where {to_text(expression)} is missing`"),
+                + ("" if self.file else f"; or `drop rows where {gap}`"),
             )
         if self.joined is None:
             return values
@@ -71,14 +72,13 @@ class _Reader:
     def numbers(self, expression: Expression, share: bool = False) -> Floats:
         column = self.column(expression)
         values = column.values
-        if column.kind == "text":
-            truth = as_truth(column)
-            codes = recode(column, _TRUTHS) if truth is None else truth.values
+        if column.kind == "text" and (truth := as_truth(column)):
+            values = truth.values
+        elif column.kind in ("text", "date"):
             self.refuse(
-                column, codes == UNKNOWN, expression.span, "is not a number",
+                column, ~column.missing, expression.span, "is not a number",
                 'name a column of numbers, or a condition such as `verdict == "pass"`',
             )  # fmt: skip
-            values = np.where(codes < 0, np.nan, codes)
         if share:
             self.refuse(
                 column, (values < 0) | (values > 1), expression.span, "is outside 0 to 1",
@@ -165,7 +165,7 @@ def _threshold(
         found = choose_threshold(training.target == 1, probability, goal.metric, goal.value)
     if found is None:
         raise mistake(
-            f"no threshold for `{hypothesis.name}` can be chosen apart from the rows it is scored on",
+            f"a threshold for `{hypothesis.name}` could only be chosen on the rows it is scored on",
             goal.span,
             "give the threshold itself, as in `threshold 0.3`",
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalspec.arrays import Flags, Integers, Keys
+from evalspec.arrays import Flags, Integers
 from evalspec.data.identity import exact_keys
 from evalspec.data.labels import as_labels
 from evalspec.data.table import Column
@@ -78,9 +78,9 @@ def divide(spec: Spec, used: UsedRows, target: Target | None, selecting: bool) -
         "all",
         None,
         stratified=bool(sample.classes) and not spec.order,
-        group=spec.group and labelling(used.table, spec.group).name,
+        group=labelling(used.table, spec.group).name if spec.group else None,
         copies_together=bool(copied),
-        order=spec.order and used.column(spec.order).name,
+        order=used.column(spec.order).name if spec.order else None,
         identity=tuple(column.name for column in told_by),
     )
     if not selecting:
@@ -98,8 +98,8 @@ def divide(spec: Spec, used: UsedRows, target: Target | None, selecting: bool) -
         sample = replace(sample, validation=part == VALIDATION)
     training, test = (sample.take(np.flatnonzero(rows)) for rows in (part != TEST, part == TEST))
     before = len(training)
-    if spec.group and spec.order:
-        training = training.take(np.flatnonzero(~np.isin(training.groups, test.groups)))  # type: ignore[arg-type]
+    if spec.order and training.groups is not None and test.groups is not None:
+        training = training.take(np.flatnonzero(~np.isin(training.groups, test.groups)))
         _refuse_heavy_loss(spec, before - len(training), before)
 
     protocol = replace(
@@ -108,7 +108,7 @@ def divide(spec: Spec, used: UsedRows, target: Target | None, selecting: bool) -
         method=select.method,
         folds=_fold_count(spec, select, training),
         repeats=select.repeats,
-        fold_column=select.column and labelling(used.table, select.column).name,
+        fold_column=labelling(used.table, select.column).name if select.column else None,
         one_se=select.one_se,
     )
     order, folds = splitting.arrange(training, protocol, spec.seed)
@@ -163,7 +163,9 @@ def _parts(spec: Spec, used: UsedRows, sample: Sample, split: Split) -> Integers
     free = np.flatnonzero(part == TRAIN)
     rule = spec.test or spec.validation
     if not len(free):
-        raise mistake("no rows are left to train on", rule and rule.span, "hold fewer rows back")
+        raise mistake(
+            "no rows are left to train on", rule.span if rule else None, "hold fewer rows back"
+        )
     rest = sample if rule is None else sample.take(free)
     shares = (split.train, split.validation, split.test)
     if split.train < 1:
@@ -229,8 +231,8 @@ def _check_given_folds(spec: Spec, used: UsedRows, training: Sample, column: Col
 def _refuse_cut_groups(
     used: UsedRows, group: ColumnRef, sample: Sample, side: Integers, sides: str, span: Span | None
 ) -> None:
-    groups: Keys = sample.groups  # type: ignore[assignment]
-    _, first, of_row = np.unique(groups, return_index=True, return_inverse=True)
+    assert sample.groups is not None
+    _, first, of_row = np.unique(sample.groups, return_index=True, return_inverse=True)
     if len(cut := np.sort(sample.rows[side != side[first][of_row]])):
         raise at_rows(
             f"the given {sides} cut through groups of `{group.name}`: "

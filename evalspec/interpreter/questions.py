@@ -92,10 +92,11 @@ def bind_questions(
             mistakes.add(*_unscorable(metric, name, contenders[name], target, span))
         return name in contenders and metric in contenders[name].metrics
 
+    before = len(mistakes.found)
     for word in spec.metrics:
         if not any(word.text in contenders[name].metrics for name in rivals):
             require(word.text, rivals[0], word.span)
-    if mistakes.found:
+    if len(mistakes.found) > before:
         return Questions(metrics, contenders, aliases, ())
     for model in declared:
         require(metrics[0], model.name, spec.metrics[0].span if spec.metrics else model.span)
@@ -112,7 +113,8 @@ def bind_questions(
             mistakes.add(
                 "there is nothing to compare with", compare.span, "add a second hypothesis"
             )
-        if all([require(metrics[0], word.text, word.span) for word in words]):
+        scorable = [require(metrics[0], word.text, word.span) for word in words]
+        if all(scorable):
             for a, b in combinations([word.text for word in words], 2):
                 pair = Pair(a, b, compare.method)
                 _check_method(pair, metrics[0], contenders, cross_validated, mistakes)
@@ -120,10 +122,10 @@ def bind_questions(
                     pairs[frozenset((a, b))] = pair
     for requirement in spec.requirements:
         match claim := requirement.claim:
-            case Bound(metric, subject):
+            case Bound(bounded, subject):
                 names = [subject.text if subject else "winner"]
-                require(metric.text, names[0], metric.span)
-                metrics += (metric.text,) * (metric.text not in metrics)
+                require(bounded.text, names[0], bounded.span)
+                metrics += (bounded.text,) * (bounded.text not in metrics)
             case Beats(a, b):
                 names = [a.text, b.text]
                 for word in (a, b):

@@ -15,13 +15,13 @@ from evalspec.spec import File, Spec
 def _reserved(spec: Spec) -> Iterator[tuple[str, Expression]]:
     """The expressions whose columns have a job of their own, so that `all` leaves them out."""
     jobs = [
-        ("target", spec.predict and spec.predict.target),
+        ("target", spec.predict.target if spec.predict else None),
         ("id", spec.id),
         ("group", spec.group),
         ("order", spec.order),
         ("split", spec.test),
         ("split", spec.validation),
-        ("split", spec.select and spec.select.column),
+        ("split", spec.select.column if spec.select else None),
     ]
     yield from ((role, e) for role, e in jobs if e is not None and not isinstance(e, File))
     for hypothesis in spec.hypotheses:

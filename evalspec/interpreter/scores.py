@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from evalspec.arrays import Floats, threaded
+from evalspec.arrays import Flags, Floats, threaded
 from evalspec.interpreter.forecast import Forecast, pooled
 from evalspec.spec import Threshold
 from evalspec.stats import scoring
@@ -65,14 +66,13 @@ def _tallied(
 
 
 def _ranked(metric: str, forecasts: Sequence[Forecast]) -> tuple[Floats, Floats]:
+    def of_fold(outputs: Floats, forecast: Forecast) -> Floats:
+        return scoring.ranked_score(metric, forecast.target, outputs[:, forecast.rows])
+
     scores, folds = [], []
     for candidates in _batches(forecasts[0]):
         outputs = pooled(forecasts, candidates)
-        by_fold = threaded(
-            lambda f, outputs=outputs: scoring.ranked_score(metric, f.target, outputs[:, f.rows]),  # type: ignore[misc]
-            forecasts,
-            outputs.size,
-        )
+        by_fold = threaded(partial(of_fold, outputs), forecasts, outputs.size)
         folds.append(np.array(by_fold))
         # Pooling would rank rows by their fold's intercept, which lowers AUC.
         if metric == "auc" or len(forecasts) == 1:
@@ -90,7 +90,7 @@ def _batches(forecast: Forecast, candidates: Sequence[int] | None = None) -> Ite
     return (wanted[start : start + step] for start in range(0, len(wanted), step))
 
 
-def _held_rows(forecasts: Sequence[Forecast]) -> np.ndarray:
+def _held_rows(forecasts: Sequence[Forecast]) -> Flags:
     held = np.zeros(len(forecasts[0].data), bool)
     for forecast in forecasts:
         held[forecast.rows] = True
@@ -107,13 +107,18 @@ def _squared_se(by_fold: Floats) -> Floats:
 def _se_within(metric: str, forecast: Forecast, thresholds: Floats) -> Floats:
     """The standard error where there are no folds to compare: over rows, or else ten pieces."""
 
-    def moments(part: Forecast) -> Floats | None:
+    rows, total, squares = (
+        len(forecast),
+        np.zeros(forecast.candidates),
+        np.zeros(forecast.candidates),
+    )
+    for part in forecast.blocks(forecast.candidates):
         losses = scoring.row_losses(metric, part.target, part.at_once(), thresholds)
-        return None if losses is None else np.array([losses.sum(1), (losses**2).sum(1)])
-
-    rows, parts = len(forecast), forecast.blocks(forecast.candidates)
-    if (first := moments(parts[0])) is not None:
-        total, squares = sum(map(moments, parts[1:]), first)  # type: ignore[arg-type]
+        if losses is None:
+            break
+        total += losses.sum(axis=1)
+        squares += (losses**2).sum(axis=1)
+    else:
         return np.sqrt(np.maximum(squares - total**2 / rows, 0) / (rows - 1) / rows)
     edges = np.linspace(0, rows, min(_PIECES, rows) + 1).astype(int).tolist()
     pieces = [forecast.part(slice(*edge)) for edge in pairwise(edges)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -10,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from evalspec import limits
+from evalspec.arrays import Flags
 from evalspec.data.reading import SUFFIXES, read_table, read_together
 from evalspec.data.simulate import draw
-from evalspec.data.table import Table
+from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Mistakes, Span, mistake
 from evalspec.randomness import generator
 from evalspec.spec import File, Spec
@@ -25,14 +27,20 @@ _COPIES_OF_A_TABLE = 4
 class Stacked(Table):
     """The data with its given test or validation file below. A line's high bits say which file."""
 
-    files: tuple[str, ...] = ()
+    files: tuple[Table, ...] = ()
     parts: tuple[str, ...] = ()
 
     def place(self, row: int) -> Span:
-        file, line = divmod(int(self.lines[row]), 1 << _FILE_SHIFT)
-        return Span(self.files[file], line)
+        return self._alone(row).place(0)
 
-    def rows_of(self, part: str) -> np.ndarray:
+    def where(self, row: int) -> str:
+        return self._alone(row).where(0)
+
+    def _alone(self, row: int) -> Table:
+        file, line = divmod(int(self.lines[row]), 1 << _FILE_SHIFT)
+        return replace(self.files[file], lines=np.array([line]))
+
+    def rows_of(self, part: str) -> Flags:
         return self.lines >> _FILE_SHIFT == self.parts.index(part)
 
 
@@ -127,16 +135,23 @@ def _main_table(spec: Spec, source: Any, overridden: bool) -> Table:
 
 
 def _stack(tables: list[Table], parts: list[str]) -> Stacked:
-    columns = tuple(
-        replace(
-            pieces[0],
-            values=np.concatenate([piece.values for piece in pieces]),
-            fault=next((piece.fault for piece in pieces if piece.fault), None),
-        )
-        for pieces in zip(*(table.columns for table in tables))
-    )
+    columns = tuple(map(_end_to_end, zip(*(table.columns for table in tables))))
     lines = [t.lines.astype(np.int64) + (file << _FILE_SHIFT) for file, t in enumerate(tables)]
-    first, names = tables[0], tuple(table.name for table in tables)
     return Stacked(
-        first.name, columns, np.concatenate(lines), first.notes, names, ("train", *parts)
+        tables[0].name,
+        columns,
+        np.concatenate(lines),
+        tables[0].notes,
+        files=tuple(replace(table, columns=()) for table in tables),
+        parts=("train", *parts),
+    )
+
+
+def _end_to_end(pieces: Sequence[Column]) -> Column:
+    texts = [piece.text for piece in pieces if piece.text]
+    return replace(
+        pieces[0],
+        values=np.concatenate([piece.values for piece in pieces]),
+        fault=next((piece.fault for piece in pieces if piece.fault), None),
+        text=_end_to_end(texts) if texts else None,
     )

@@ -41,7 +41,7 @@ class Units:
             return Units(len(keys), of_row, sizes)
         if strata is not None:
             strata = most_frequent(strata, of_row, sample.classes)
-        return Units(len(keys), of_row, sizes, keys, strata)
+        return Units(len(keys), of_row, sizes, keys.view(np.uint64), strata)
 
     def lined_up(self, seed: int) -> Integers:
         return np.arange(self.count) if self.keys is None else shuffled(self.keys, seed).argsort()
@@ -49,7 +49,7 @@ class Units:
     def middles(self, order: Integers) -> Floats:
         """How many rows come before the middle of each unit, in that order."""
         if self.sizes is None:
-            return np.arange(len(order)) + 0.5
+            return np.arange(0.5, len(order))
         sizes = self.sizes[order]
         return sizes.cumsum() - sizes / 2
 
@@ -122,7 +122,7 @@ def deal(sample: Sample, folds: int, seed: int) -> Folds:
 
 def _consecutive(sample: Sample, times: Units, folds: int) -> Folds:
     order = np.arange(times.count)
-    block = (times.middles(order) * (folds + 1) / len(sample)).astype(np.int32)
+    block: Integers = (times.middles(order) * (folds + 1) / len(sample)).astype(np.int32)
     if len(np.unique(block)) <= folds:  # a few times hold most of the rows
         block = order * (folds + 1) // times.count
     return Folds(times.to_rows(order, block - 1), folds, True, sample.groups)

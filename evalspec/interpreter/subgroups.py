@@ -32,7 +32,7 @@ def bind_subgroups(spec: Spec, used: UsedRows, mistakes: Mistakes) -> dict[Expre
             column = subgroups[expression] = as_labels(used.column(expression))
             if (number := len(np.unique(column.values))) > MOST_SUBGROUPS:
                 mistakes.add(
-                    f"`{column.name}` makes {number:,} subgroups, and the limit is {MOST_SUBGROUPS}",
+                    f"`{column.name}` makes {number:,} subgroups; the limit is {MOST_SUBGROUPS}",
                     expression.span,
                     "use a column with fewer values, or a condition such as `age >= 65`",
                 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -100,7 +100,7 @@ def tune(
     found = Memo(runtime.cache, [data], *what).fetch(
         lambda: _tune(model, refit, repeats, rules, runtime, step)
     )
-    described = json.loads(str(found["description"]))
+    coefficients, parameters, unsupported, losses = json.loads(str(found["description"]))
     return Tuned(
         model,
         refit,
@@ -114,7 +114,7 @@ def tune(
         {name: found[name] for name in CRITERIA if name in found},
         found["train"],
         found["held_out"],
-        Description(**{k: tuple(v) if isinstance(v, list) else v for k, v in described.items()}),
+        Description(coefficients, parameters, tuple(unsupported), tuple(losses)),
     )
 
 
@@ -171,7 +171,7 @@ def _tune(
         "health": np.array(fits.health),
         "train": train,
         "held_out": held_out,
-        "description": np.array(json.dumps(asdict(description))),
+        "description": np.array(json.dumps(astuple(description))),
     }
 
 

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from evalspec.expressions import column_text
+from evalspec.interpreter.findings.phrases import listing
 from evalspec.interpreter.modelling import Gathered
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.used import GAP, GROUP_APART, NO_TARGET, count
 from evalspec.results.evaluation import Finding
-
-_LISTED = 6
-
-
-def listing(phrases: Sequence[str]) -> str:
-    shown = [*phrases[:_LISTED], *[f"{len(phrases) - _LISTED:,} more"] * (len(phrases) > _LISTED)]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def preparation_findings(problem: Problem, features: Gathered, copied: int) -> tuple[Finding, ...]:
