@@ -50,15 +50,10 @@ class ClassExpansion(Expansion):
         )
 
 
-def logistic_fits(matrix: Floats, data: Dataset, penalties: Sequence[float]) -> list[Fit]:
+def most_likely(matrix: Floats, data: Dataset) -> Fit:
     """`matrix` has no column of ones."""
     from evalspec.models import newton
 
-    return [
-        Fit(
-            np.vstack([solution.intercepts, solution.weights]).T,
-            newton.parameters(matrix, solution),
-            solution.health,
-        )
-        for solution in newton.solve(matrix, data.target, data.classes, penalties)
-    ]
+    (solution,) = newton.solve(matrix, data.target, data.classes, [None])
+    lines = np.vstack([solution.intercepts, solution.weights]).T
+    return Fit(lines, newton.parameters(matrix, solution), solution.health)

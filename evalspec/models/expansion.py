@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from evalspec.plan import Learner, Params
 
 class Fit(NamedTuple):
     weights: Floats  # the intercept first; for classes, one line for each. NaN if it failed
-    parameters: float | None
+    parameters: float | Callable[[], float | None] | None  # a function if it is costly to count
     health: Health = Health()
     losses: Sequence[float] | Floats = ()
 
@@ -51,7 +51,8 @@ class Expansion:
             for feature in self.basis.features
             if feature.levels is None and powers[feature.position] < count(params, "degree", 0)
         )
-        return Description(self.coefficients(fit.weights), fit.parameters, unsupported, losses)
+        parameters = fit.parameters() if callable(fit.parameters) else fit.parameters
+        return Description(self.coefficients(fit.weights), parameters, unsupported, losses)
 
     def coefficients(self, weights: Floats) -> dict[str, float]:
         return monomials.coefficients(self.basis, weights)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -11,13 +11,12 @@ from evalspec.arrays import Floats, Integers, blocks, threaded
 from evalspec.data.dataset import Dataset
 from evalspec.models import descent, least_squares, sketch
 from evalspec.models.basis import Basis
-from evalspec.models.class_expansion import ClassExpansion, logistic_fits
 from evalspec.models.expansion import Expansion, Fit, amount, degree_of, shape_of
 from evalspec.models.joined import narrowed, parts_by
 from evalspec.models.path import Footprint, Path, Unions
 from evalspec.models.sketch import Sample
 from evalspec.models.terms import keeps_divisors
-from evalspec.models.unions import in_parts, only, whole
+from evalspec.models.unions import in_parts, only, training_rows, whole
 from evalspec.plan import Learner, Params
 
 # Dividing by 1 − leverage loses as many digits as this has, so rows nearer to 1 are refitted.
@@ -25,19 +24,21 @@ _LEAST_SLACK = 1e-4
 
 
 def fit(data: Dataset, learner: Learner) -> Path:
-    if not data.classes:
-        return only(fit_unions(data, whole(data), learner))
-    return only(in_parts(learner, _method, lambda part: [_classes(data, part)]))
+    return only(fit_unions(data, whole(data), learner))
 
 
 def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | None:
-    if data.classes:
-        return None
     shared = len(unions.members) > 1
 
     def fit_part(part: Learner) -> list[Path] | None:
-        work = partial(_numbers, learner=part, shared=shared)
-        return sketch.each_sample(data, unions, *shape_of(part), work)
+        if not data.classes:
+            work = partial(_numbers, learner=part, shared=shared)
+            return sketch.each_sample(data, unions, *shape_of(part), work)
+        if not part.grid[0].get("steps"):
+            from evalspec.models import class_poly
+
+            return class_poly.fit_unions(data, unions, part)
+        return None if shared else [descent.fit(training_rows(data, unions, *unions.members), part)]
 
     return in_parts(learner, _method, fit_part)
 
@@ -73,8 +74,7 @@ def _numbers(sample: Sample, learner: Learner, shared: bool) -> Path | None:
     basis = sample.basis(learner, plain_powers=penalised)
     reduced = sample.triangle(basis)
     if penalised:
-        columns = least_squares.standardised(basis, reduced)
-        fits = _by_size(basis, learner, partial(least_squares.ridge_fits, columns, reduced))
+        fits = _ridge(basis, reduced, learner)
     else:
         found = least_squares.independent(reduced, least_squares.noise_floors(basis, reduced))
         # With x² skipped and x³ kept, new rows would be predicted by the choice of nodes.
@@ -86,33 +86,17 @@ def _numbers(sample: Sample, learner: Learner, shared: bool) -> Path | None:
     return Expansion(basis, learner, fits)
 
 
-def _classes(data: Dataset, learner: Learner) -> Path:
-    if learner.grid[0].get("steps"):
-        return descent.fit(data, learner)
-    basis = Sample(data).basis(learner, plain_powers=bool(learner.grid[0].get("lambda")))
-    columns = least_squares.standardised(basis, basis.columns(data).T)
-
-    def fit_size(size: int, penalties: Floats) -> list[Fit]:
-        fits = logistic_fits(columns.matrix[:, : size - 1], data, penalties.tolist())
-        return [each._replace(weights=columns.restored(each.weights)) for each in fits]
-
-    return ClassExpansion.of(basis, learner, _by_size(basis, learner, fit_size), data)
-
-
 def _sizes(basis: Basis, learner: Learner) -> list[int]:
     return [basis.layout.size(degree_of(params)) for params in learner.grid]
 
 
-def _by_size(
-    basis: Basis, learner: Learner, fit_size: Callable[[int, Floats], list[Fit]]
-) -> list[Fit]:
-    """Candidates with the same number of columns are fitted together, for all their penalties."""
-    sizes = np.array(_sizes(basis, learner))
-    penalties = np.array([amount(params, "lambda") for params in learner.grid])
+def _ridge(basis: Basis, reduced: Floats, learner: Learner) -> list[Fit]:
+    columns = least_squares.standardised(basis, reduced)
     fits: dict[int, Fit] = {}
-    for size in np.unique(sizes):
-        own = np.flatnonzero(sizes == size)
-        fits.update(zip(own.tolist(), fit_size(size, penalties[own])))
+    for part in parts_by(learner, degree_of):
+        size = basis.layout.size(degree_of(learner.grid[part[0]]))
+        penalties = np.array([amount(learner.grid[candidate], "lambda") for candidate in part])
+        fits.update(zip(part, least_squares.ridge_fits(columns, reduced, size, penalties)))
     return [fits[candidate] for candidate in sorted(fits)]
 
 

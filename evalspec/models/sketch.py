@@ -129,16 +129,7 @@ def features_with_gaps(data: Dataset) -> Flags:
     return np.isnan(data.numbers.min(axis=0))
 
 
-def _sketch(data: Dataset, degree: int, interactions: bool) -> Sketch:
-    basis = Basis.spanning(data, degree, interactions)
-    reduced = Sample(data).triangle(basis)
-    probes = _probes(data, basis)
-    # At its probes the basis is triangular, with ones on the diagonal and nothing larger off it.
-    weights = np.asarray(np.linalg.solve(basis.columns(probes), reduced[:, :-1].T), float)
-    return Sketch(probes, weights, reduced[:, -1], mean(data.target), reduced[0, 0] * weights[:, 0])
-
-
-def _probes(data: Dataset, basis: Basis) -> Dataset:
+def probe_rows(data: Dataset, basis: Basis) -> Dataset:
     """For each term, a row where it is ±1 and every later term is 0."""
     count = basis.width
     empty = np.isnan(np.fmin.reduce(data.numbers, axis=0))
@@ -153,3 +144,12 @@ def _probes(data: Dataset, basis: Basis) -> Dataset:
             else:
                 numbers[at, row] = np.nan if step == GAP else basis.nodes[step, at]
     return Dataset(data.features, numbers.T, codes.T, np.zeros(count), np.zeros(count, np.uint64))
+
+
+def _sketch(data: Dataset, degree: int, interactions: bool) -> Sketch:
+    basis = Basis.spanning(data, degree, interactions)
+    reduced = Sample(data).triangle(basis)
+    probes = probe_rows(data, basis)
+    # At its probes the basis is triangular, with ones on the diagonal and nothing larger off it.
+    weights = np.asarray(np.linalg.solve(basis.columns(probes), reduced[:, :-1].T), float)
+    return Sketch(probes, weights, reduced[:, -1], mean(data.target), reduced[0, 0] * weights[:, 0])

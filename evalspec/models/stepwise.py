@@ -14,7 +14,7 @@ from evalspec.arrays import Floats, Integers
 from evalspec.data.dataset import Dataset
 from evalspec.models import least_squares, sketch
 from evalspec.models.basis import Basis
-from evalspec.models.class_expansion import ClassExpansion, logistic_fits
+from evalspec.models.class_expansion import ClassExpansion, most_likely
 from evalspec.models.expansion import Expansion, count
 from evalspec.models.path import Footprint, Path, Unions
 from evalspec.models.score_statistic import score_statistics
@@ -100,7 +100,7 @@ def _classes(data: Dataset, learner: Learner) -> Path:
     basis = Sample(data).basis(learner)
     columns = basis.columns(data)
     selection = _Selection(basis, learner)
-    fits = logistic_fits(columns[:0].T, data, [0])
+    fits = [most_likely(columns[:0].T, data)]
     for _ in range(max(selection.steps)):
         so_far = ClassExpansion.of(basis.only(selection.columns), learner, fits[-1:], data)
         gains = np.zeros(len(selection.left))
@@ -109,6 +109,6 @@ def _classes(data: Dataset, learner: Learner) -> Path:
         )
         gains[: len(statistics)] = statistics
         selection.take_best(gains, negligible=1e-12)
-        fits += logistic_fits(columns[selection.columns[1:]].T, data, [0])
+        fits.append(most_likely(columns[selection.columns[1:]].T, data))
     chosen = [fits[step] for step in selection.steps]
     return ClassExpansion.of(basis.only(selection.columns), learner, chosen, data)

@@ -38,6 +38,11 @@ def only(outcomes: Sequence[Outcome] | None) -> Outcome:
     return outcomes[0]
 
 
+def training_rows(data: Dataset, unions: Unions, member: Flags) -> Dataset:
+    own = [_positions(unions.blocks[block], len(data)) for block in np.flatnonzero(member)]
+    return data.take(_joined(own))
+
+
 def merged(
     data: Dataset,
     unions: Unions,
@@ -64,9 +69,8 @@ def merged(
     )
 
     def merge_set(member: Flags) -> Outcome | None:
-        small = [positions[block] for block in np.flatnonzero(member & ~large)]
         own = [summary for summary, (block, _) in zip(summaries, pieces) if member[block]]
-        return merge(own, data.take(_joined(small)))
+        return merge(own, training_rows(data, unions, member & ~large))
 
     outcomes = threaded(merge_set, unions.members, effort.columns**2 * len(unions.members))
     done = [outcome for outcome in outcomes if outcome is not None]

@@ -37,6 +37,21 @@ def test_poly_agrees_with_scikit_learn(classes, penalty):
     assert_allclose(found[1, 0], np.bincount(train.target) / 300)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("layout", [plain.folds, plain.prefixes])
+def test_shared_steps_give_what_refits_give(classes, layout):
+    data, sets = table(classes, 900), layout(900, 3)
+    grid = [{"degree": d, "lambda": penalty} for d in (3, 0, 1) for penalty in (None, 0.1, 9)]
+    model = learner("poly", *grid, {"degree": 2, "interactions": True})
+    paths = fitting.fit_unions(data, sets, model)
+    for path, train in zip(paths, plain.training_sets(data, sets), strict=True):
+        alone = fitting.fit(train, model)
+        assert_allclose(path.predict(data), alone.predict(data), atol=1e-7)
+        for candidate in (0, 2):
+            expected = alone.describe(candidate).parameters
+            assert path.describe(candidate).parameters == pytest.approx(expected)
+
+
 def test_coefficients_give_the_log_odds():
     data = table(2)
     data = dataset(data.target, 2, x=data.numbers[:, 2] + 10)
@@ -49,8 +64,10 @@ def test_coefficients_give_the_log_odds():
 
 def test_separation_is_reported_for_the_degree_that_has_it():
     x = np.linspace(-2, 2, 40)
-    path = fitting.fit(dataset(abs(x) > 1, 2, x=x), sweep("poly", "degree", [1, 2]))
-    assert [health.status for health in path.health()] == ["ok", "separated"]
+    data, model = dataset(abs(x) > 1, 2, x=x), sweep("poly", "degree", [1, 2])
+    shared = fitting.fit_unions(data, plain.folds(40, 4, scattered=True), model)
+    for path in [fitting.fit(data, model), *shared]:
+        assert [health.status for health in path.health()] == ["ok", "separated"]
 
 
 @pytest.mark.parametrize("classes", [2, 3])
