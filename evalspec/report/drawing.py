@@ -80,7 +80,9 @@ def draw(chart: Chart) -> Figure:
     total = WIDTHS[chart.size]
     field = any(isinstance(mark, _FIELDS) for mark in chart.marks)
     x_values, y_values = spans(chart)
-    y = scale(chart.y, y_values, 60 if chart.y.categories else 6, padded=not field)
+    y = scale(
+        chart.y, y_values, (30 if field else 60) if chart.y.categories else 6, padded=not field
+    )
     y = y._replace(labels=[_fitted(label, (0.26 if field else 0.42) * total) for label in y.labels])
     left = _longest(y.labels) + 10 + (_LINE + 3) * bool(chart.y.label)
     across = total - left - 16
@@ -98,18 +100,22 @@ def draw(chart: Chart) -> Figure:
     keys = [_fitted(mark.label, total - _KEY) for mark in chart.marks if mark.label][:_MOST_KEYS]
     columns = _legend_columns(keys, total - 8)
     heading = _LINE + 3 if chart.title else 0
-    height = bottom + up + 10 + heading + _LINE * ceil(len(keys) / columns)
+    height = bottom + up + 13 + heading + _LINE * ceil(len(keys) / columns)
 
     figure = Figure(figsize=(total / 72, height / 72))
     axes = figure.add_axes((left / total, bottom / height, across / total, up / height))
-    axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
+    axes.set(
+        **{name: "log" for name, axis in (("xscale", chart.x), ("yscale", chart.y)) if axis.log}
+    )
     axes.set_xlim(x.low, x.high)
     axes.set_ylim((y.high, y.low) if chart.y.categories else (y.low, y.high))
     axes.spines["left"].set_visible(False)
     axes.grid(not field, axis="y")
     axes.tick_params("y", labelcolor=COLOURS["ink" if chart.y.categories else "grey"])
-    _mark_off(axes.xaxis, x, _fitted(chart.x.label, across + 32), 0.5, -(below + 1) / up)
-    _mark_off(axes.yaxis, y, _fitted(chart.y.label, up + 40), (_LINE - left) / across, 0.5)
+    _mark_off(axes.xaxis, x, _fitted(chart.x.label + x.offset, across + 32), 0.5, -(below + 1) / up)
+    _mark_off(
+        axes.yaxis, y, _fitted(chart.y.label + y.offset, up + 40), (_LINE - left) / across, 0.5
+    )
     if turned:
         for label in axes.get_xticklabels():
             label.set(rotation=90, rotation_mode="anchor", ha="right", va="center")
@@ -120,10 +126,10 @@ def draw(chart: Chart) -> Figure:
     title = _fitted(chart.title, total / 1.1)
     start = max(min(left, total - _legend_width(keys, columns), total - 1.1 * _longest([title])), 3)
     if legend:
-        place = (start / total, 1 - (heading + 2) / height)
+        place = (start / total, 1 - (heading + 5) / height)
         figure.legend(*zip(*legend), loc="upper left", bbox_to_anchor=place, ncols=columns)
     if title:
-        figure.text(start / total, 1 - (FONT + 2) / height, title, weight="bold")
+        figure.text(start / total, 1 - (FONT + 5) / height, title, weight="bold")
     return figure
 
 

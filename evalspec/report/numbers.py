@@ -33,8 +33,11 @@ class Rounding:
         decimals = min(self.decimals, self.most - 1 - _magnitude(value))
         rounded = round(value, decimals) + 0.0  # adding 0 turns −0 into 0
         power = _magnitude(rounded)
-        if rounded and not -5 <= power < 9:
-            digits = min(max(decimals + power, 0), 2 if power > 0 and decimals > -3 else 8)
+        word, size = ("million", 6) if decimals > -8 else ("billion", 9)
+        if rounded and -10 <= decimals <= -6 and power < size + 4:
+            shown = f"{rounded / 10**size:,.{max(decimals + size, 0)}f} {word}"
+        elif rounded and ((power >= 9 and decimals < 0) or (power < -3 and decimals > 7)):
+            digits = max(decimals + power, 0)
             shown = f"{rounded / 10.0**power:.{digits}f}×10{superscript(power)}"
         else:
             shown = f"{rounded:,.{max(decimals, 0) if rounded or decimals < 7 else 0}f}"
@@ -93,19 +96,21 @@ def p_clause(p: float | None, alpha: float = 0.05) -> str:
 def rounding(estimate: Estimate, metric: str, bound: float = 0.0) -> Rounding:
     """Two digits of the interval's shorter arm, and more where that would round onto `bound`.
 
-    A difference of percentages is in points, and has no sign of its own.
+    A difference of percentages is in points, and so has no percent sign.
     """
     in_percent = metric in PERCENT_METRICS
+    unit = "%" if in_percent and not isinstance(estimate, Difference) else ""
     value, low, high = estimate.value, estimate.low, estimate.high
     if value is None or low is None or high is None or not 0 < high - low < float("inf"):
-        decimals = column([value], metric).decimals
-    else:
-        arm = min((a for a in (value - low, high - value) if a > 0), default=high - low)
-        decimals = _decimals(max(arm, (high - low) / 1000), 2, in_percent)
-    unit = "%" if in_percent and not isinstance(estimate, Difference) else ""
+        return Rounding(column([value], metric).decimals, in_percent, unit)
+    arm = min((a for a in (value - low, high - value) if a > 0), default=high - low)
+    arm = max(arm, min(high - low, abs(value)) / 1000)
+    decimals = _decimals(arm, 2, in_percent)
+    # An end far beyond the estimate gets one digit more than it, and not a wall of them.
+    most = decimals - _decimals(max(abs(value), arm), 1, False) + (4 if in_percent else 2)
+    tried = [Rounding(decimals + i, in_percent, unit, min(most + i, 12)) for i in range(4)]
     edges = (bound, 1.0) if unit else (bound,)
-    apart = [(x, edge) for x in (value, low, high) for edge in edges if x is not None and x != edge]
-    tried = [Rounding(decimals + more, in_percent, unit) for more in range(4)]
+    apart = [(x, edge) for x in (value, low, high) for edge in edges if x != edge]
     return next((r for r in tried if all(r(x) != r(edge) for x, edge in apart)), tried[0])
 
 
@@ -115,7 +120,7 @@ def column(values: Iterable[float | None], metric: str = "", digits: int = 3) ->
     sizes = [abs(value) for value in values if value and isfinite(value)]
     decimals = _decimals(median_low(sizes), digits, in_percent) if sizes else 0
     decimals = decimals if decimals < -3 else max(decimals, 0)
-    return Rounding(decimals, in_percent, "%" * in_percent, most=digits + 3)
+    return Rounding(decimals, in_percent, "%" if in_percent else "", most=digits + 3)
 
 
 def point(estimate: Estimate, metric: str) -> str:
@@ -149,7 +154,7 @@ def stated(estimate: Estimate, metric: str, bound: float = 0.0) -> str:
         return "undefined"
     in_points = isinstance(estimate, Difference) and metric in PERCENT_METRICS
     rounded = rounding(estimate, metric, bound)
-    value = rounded(estimate.value) + " percentage points" * in_points
+    value = rounded(estimate.value) + (" percentage points" if in_points else "")
     if estimate.low is None:
         return f"{value} (no interval)"
     ends = rounded.between(estimate.low, estimate.high)

@@ -13,7 +13,7 @@ from evalspec.report import charts
 from evalspec.report.charts import Axis, Chart, Mark, Numbers, floats
 from evalspec.report.numbers import Rounding, exact, superscript
 
-_LARGEST = 1e150  # matplotlib's transforms overflow well before floats do
+_LARGEST = 1e280  # matplotlib's transforms overflow before floats do
 
 
 class Scale(NamedTuple):
@@ -21,6 +21,7 @@ class Scale(NamedTuple):
     high: float
     ticks: list[float]
     labels: list[str]
+    offset: str = ""  # to follow the axis's label, if the ticks leave out what they share
 
 
 def spans(chart: Chart) -> tuple[Floats, Floats]:
@@ -46,13 +47,15 @@ def scale(axis: Axis, values: Floats, most: int, padded: bool = True) -> Scale:
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=axis.whole)
     found = [float(tick) for tick in locator.tick_values(low, high)]
     step = (found[1] - found[0]) * (100 if axis.percent else 1)
-    rounded = Rounding(-floor(log10(step) + 1e-6), axis.percent, "%" * axis.percent)
+    rounded = Rounding(-floor(log10(step) + 1e-6), axis.percent, "%" if axis.percent else "")
     slack = (high - low) * 1e-9
     ticks = [tick for tick in found if low - slack <= tick <= high + slack]
-    labels = [rounded(tick) for tick in ticks]
-    if axis.whole and 1000 < low < high < 3000:  # years
+    shared = ticks[0] if ticks and high - low < 1e-5 * abs(low) else 0
+    labels = [rounded(tick - shared) for tick in ticks]
+    if max(-low, high) < 10_000:  # which keeps years as years
         labels = [label.replace(",", "") for label in labels]
-    return Scale(low, high, ticks, labels)
+    offset = f" {'−' if shared > 0 else '+'} {abs(shared):.15g}" if shared else ""
+    return Scale(low, high, ticks, labels, offset)
 
 
 def _reach(mark: Mark) -> tuple[list[Numbers], list[Numbers]]:
@@ -79,7 +82,7 @@ def _limits(axis: Axis, values: Floats, padding: float) -> tuple[float, float]:
     known = np.concatenate([inside, given]) if len(inside) or given else np.ones(1)
     low, high = (float(np.log10(end) if axis.log else end) for end in (known.min(), known.max()))
     pad = (high - low) * padding
-    if high - low <= max(abs(high) * 1e-10, 1 / _LARGEST):
+    if high - low <= max(abs(high) * 1e-12, 1 / _LARGEST):
         pad, given = 1 if axis.whole else max(abs(high), 0.1) * 0.1, []
     low -= 0 if axis.low in given else pad
     high += 0 if axis.high in given else pad

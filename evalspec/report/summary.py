@@ -84,7 +84,7 @@ def _steps(plan: Plan) -> list[str]:
     if plan.hypotheses:
         steps.append(f"Trained elsewhere: {listing(map(code, plan.hypotheses))}.")
     labels = listing(map(wording.metric_label, plan.metrics), most=20)
-    first = "; the first selects and compares" * (len(plan.metrics) > 1)
+    first = "; the first selects and compares" if len(plan.metrics) > 1 else ""
     steps.append(f"The report gives {labels}, with {percent(plan.level)} intervals{first}.")
     if plan.sections:
         steps.append(f"It adds {listing(map(code, plan.sections), most=20)}.")

@@ -16,8 +16,9 @@ from evalspec.report.text import plain
 _FONTS = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', sans-serif"
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 _NAMES = {colour: name for name, colour in COLOURS.items()}
-# Matplotlib escapes angle brackets in text, so these two never meet a user's words.
+# Angle brackets in text are escaped, so this finds all of a user's words.
 _TEXT = re.compile(r"(?<=>)([^<>]*)(?=</(?:text|title)>)")
+_LIKE_DOTS = re.compile(r'<use [^>]*( style="[^"]*")/>\n(?:<use [^>]*\1/>\n)+')
 _GROUP_ID = re.compile(r'<g id="[^"]*"')
 
 
@@ -52,15 +53,21 @@ def _variable(colour: str) -> str:
 
 
 def _in_markup(svg: str, change: Callable[[str], str]) -> str:
+    """Change the markup, and leave the text as it is."""
     pieces = _TEXT.split(svg)
     pieces[::2] = change("\0".join(pieces[::2])).split("\0")
     return "".join(pieces)
 
 
 def _tidied(markup: str) -> str:
+    """Smaller, and with no digits so fine that they differ between machines."""
     markup = _GROUP_ID.sub("<g", markup).replace(" font-family: 'DejaVu Sans';", "")
     markup = markup.replace("; font-family: 'DejaVu Sans'", "")
     markup = re.sub(r' transform="rotate\(-0 [^"]*"', "", markup)
     markup = re.sub(r"(?<=\d\.\d\d)\d+", "", markup)
     markup = re.sub(r" \n(?=[MLCQz\"])", " ", markup)
-    return re.sub(r"\n +", "\n", markup)
+    return _LIKE_DOTS.sub(_grouped, re.sub(r"\n +", "\n", markup))
+
+
+def _grouped(dots: re.Match[str]) -> str:
+    return f"<g{dots[1]}>\n{dots[0].replace(dots[1], '')}</g>\n"

@@ -11,7 +11,7 @@ from evalspec.report.text import plain, shorten, width
 
 _WIDTH = 100
 _CELL = 36
-_UNBROKEN = re.compile(r"`[^`]*`|\([^()]{,50}\)")  # spec text, and intervals
+_UNBROKEN = re.compile(r"`[^`]*`|\([^()]{,60}\)|\bp [=<>] ")  # spec text, intervals, p-values
 
 
 def text(blocks: Iterable[Paragraph | Items | Table], most_rows: int) -> str:

@@ -82,7 +82,7 @@ def held_out_rows(results: Results, behaviour: Behaviour, rows: int) -> str:
         return scored_rows(results.plan, rows)
     held_out = count(rows, "held-out training row" if is_shut(results) else "held-out row")
     repeated = results.plan.protocol.repeats > 1 and behaviour.on != "nested cv"
-    return held_out + " in the first repeat" * repeated
+    return held_out + (" in the first repeat" if repeated else "")
 
 
 def selected_setting(model: ModelResult) -> str:

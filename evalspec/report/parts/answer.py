@@ -63,8 +63,6 @@ def answer(results: Results) -> list[str]:
             _baseline(results),
             _last_value(results),
         ]
-    elif wording.declared(results.plan):
-        sentences = [f"No model could be fitted to predict {_target(results.plan)}."]
     else:
         sentences = [*_hypotheses(results), _baseline(results)]
     return list(filter(None, [*sentences, _draft(results)]))
@@ -80,11 +78,9 @@ def _choice(plan: Plan, winner: ModelResult) -> str:
     if among == 1:
         features = winner.plan.features
         source = (
-            listing(map(code, features))
-            if 0 < len(features) < 4
-            else count(len(features), "feature")
+            listing(map(code, features)) if len(features) < 4 else count(len(features), "feature")
         )
-        return f"The model {model} predicts {_target(plan)} from {source}."
+        return f"The model {model} predicts {_target(plan)}{f' from {source}' if features else ''}."
     return (
         f"To predict {_target(plan)}, {wording.selection_phrase(plan.protocol)} picks {model} "
         f"from {among:,} candidates{wording.one_se_rule(plan.protocol)}."
@@ -146,9 +142,10 @@ def _hypotheses(results: Results) -> list[str]:
     if len(scored) > _MOST_SPELLED_OUT:
         return [*sentences, _range(results)]
     for name, estimates in scored.items():
+        last = next(reversed(scored))
         metric = wording.leading_metric(plan, estimates)
         value = _value(estimates[metric], metric)
-        if name != list(scored)[-1]:
+        if name != last and metric == wording.leading_metric(plan, scored[last]):
             value = value.removesuffix(f"; {direction(metric)}")
         sentences.append(
             f"On {count(estimates[metric].rows, 'row')}, the {wording.metric_spelled(metric)} "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from evalspec.report import wording
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import direction, focused, interval_chart, metric_axis
-from evalspec.report.numbers import aligned, bracketed, interval, percent, point, stated
+from evalspec.report.numbers import PERCENT_METRICS, aligned, bracketed, percent, stated
 from evalspec.report.parts import classes, residuals
 from evalspec.report.sweeps import shown_value
 from evalspec.report.text import capital, code, listing, strong
@@ -31,11 +31,12 @@ def metrics_table(results: Results) -> Table:
     """The winner on every metric."""
     plan, winner = results.plan, results.winner
     baselines = [m for m in results.models.values() if not m.plan.declared and m.estimates]
+    rates = {m: estimate for m, estimate in results.estimates.items() if m in PERCENT_METRICS}
+    in_percent = dict(zip(rates, aligned([*rates.values()], "accuracy")))
     rows = [
         [
             capital(wording.metric_label(metric)),
-            point(estimate, metric),
-            interval(estimate, metric),
+            *(in_percent.get(metric) or aligned([estimate], metric)[0]),
             *(
                 wording.beside(m.estimates[metric], estimate, metric)
                 if metric in m.estimates
@@ -50,7 +51,7 @@ def metrics_table(results: Results) -> Table:
     if plan.estimated_on == "nested cv":
         subject = "The whole procedure, selection included,"
     scored = wording.scored_rows(plan, next(iter(results.estimates.values())).rows)
-    macro = " Metrics of one class are averaged over the classes." * (len(plan.classes) > 2)
+    macro = " Metrics of one class are averaged over the classes." if len(plan.classes) > 2 else ""
     return Table(
         f"{subject} on {scored}.{macro}",
         [*header, *(capital(model.name.replace("-", " ")) for model in baselines)],

@@ -80,4 +80,4 @@ def _note(model: ModelResult, position: int) -> str:
     status = _STATUS.get(candidate.status, candidate.status)
     if candidate.status == "failed" and candidate.message:
         status += f": {backticked(candidate.message)}"
-    return "; ".join(filter(None, ["selected" * (position == model.selected), status]))
+    return "; ".join(filter(None, ["selected" if position == model.selected else "", status]))

@@ -61,8 +61,8 @@ def table(results: Results) -> Table:
         for c, cells in zip(compared, aligned([c.difference for c in compared], metric))
     ]
     header = ["Pair", "Difference", wording.interval_heading(results.plan.level), "p"]
-    header += [*["Adjusted p"] * several, "Better"]
-    units = ", in percentage points" * (metric in PERCENT_METRICS)
+    header += [*(["Adjusted p"] if several else []), "Better"]
+    units = ", in percentage points" if metric in PERCENT_METRICS else ""
     caption = f"The first's {wording.metric_label(metric)} minus the second's{units}."
     return Table(caption, header, rows, "l" + "r" * (len(header) - 2) + "l")
 
@@ -74,7 +74,7 @@ def _verdict(results: Results, comparison: Comparison) -> str:
         return f"{a} and {b} cannot be compared{wording.why_undefined(difference)}."
     label, p = wording.metric_label(metric), ""
     if comparison.p_adjusted is not None:
-        adjusted = "adjusted " * (len(results.comparisons) > 1)
+        adjusted = "adjusted " if len(results.comparisons) > 1 else ""
         p = f", {adjusted}{p_clause(comparison.p_adjusted, 1 - difference.level)}"
     if comparison.better is None:
         return (

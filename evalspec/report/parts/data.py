@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
+
 from evalspec.plan import Plan
 from evalspec.report.document import Block, Paragraph, Section, Table
 from evalspec.report.numbers import column, count
@@ -29,7 +31,7 @@ def reading(data: DataSummary) -> list[str]:
     origin = {
         "simulated": f"The spec simulates {rows}, so the truth is known.",
         "the data": f"The data has {rows}.",
-    }.get(data.source or "", f"{code(data.source or '')} has {rows}.")
+    }.get(data.source or "", f"{code(PurePath(data.source or '').name)} has {rows}.")
     dropped = [
         f"{n:,} {'was' if n == 1 else 'were'} {backticked(reason)}"
         for reason, n in data.dropped.items()
@@ -98,7 +100,11 @@ def _classes(plan: Plan, data: DataSummary) -> Table:
     total = max(sum(data.class_counts.values()), 1)
     share = column([n / total for n in data.class_counts.values()], "accuracy", 2)
     rows = [
-        [code(label) + " (positive)" * (label == plan.positive), f"{n:,}", share(n / total)]
+        [
+            code(label) + (" (positive)" if label == plan.positive else ""),
+            f"{n:,}",
+            share(n / total),
+        ]
         for label, n in data.class_counts.items()
     ]
     return Table("The classes.", ["Class", "Rows", "Share"], rows, folded=len(rows) > _OPEN_ROWS)

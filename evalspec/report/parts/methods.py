@@ -62,7 +62,7 @@ def described(plan: Plan, model: ModelPlan) -> str:
         for name in model.shown
     ]
     kind = code(learner.estimator) if learner.estimator else family
-    scale = ["on the target's logarithm"] * learner.log_scale
+    scale = ["on the target's logarithm"] if learner.log_scale else []
     return f"{code(model.name)} ({'; '.join([kind, *tried, *scale])})"
 
 
@@ -87,7 +87,7 @@ def _design(results: Results) -> list[str]:
         )
         return [f"We evaluated {hypotheses}, trained elsewhere, {on}."]
     models = listing((described(plan, model) for model in wording.declared(plan)), most=20)
-    simulated = " of simulated data" * (results.spec.simulation is not None)
+    simulated = " of simulated data" if results.spec.simulation is not None else ""
     winner = results.models.get(results.winner or "")
     on_metric = f" on {wording.metric_spelled(plan.metric)}" if wording.score_metric(plan) else ""
     return [
@@ -159,5 +159,7 @@ def _tests(results: Results) -> list[str]:
         return []
     label = wording.metric_label(compared[0].metric)
     tests = listing(dict.fromkeys(test_phrase(c.difference.method) for c in compared))
-    holm = f", with Holm's adjustment over {len(compared):,} comparisons" * (len(compared) > 1)
+    holm = (
+        f", with Holm's adjustment over {len(compared):,} comparisons" if len(compared) > 1 else ""
+    )
     return [f"Differences in {label} were assessed with {tests}{holm}."]

@@ -83,7 +83,7 @@ def _reason(results: Results, evidence: Evidence) -> str:
         side = "lies above" if estimate.low > evidence.bound else "lies below"
     in_percent = metric in PERCENT_METRICS
     bound = exact(evidence.bound * (100 if in_percent else 1)).replace("-", "−")
-    bound += "%" * (in_percent and not isinstance(estimate, Difference))
+    bound += "%" if in_percent and not isinstance(estimate, Difference) else ""
     return f"{subject} is {value}, and that interval {side} {bound}."
 
 

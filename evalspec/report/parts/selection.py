@@ -70,10 +70,10 @@ def _explanation(plan: Plan) -> list[str]:
     )
     if not several:
         return [f"{each} {how}."]
+    rule = "Each model's simplest candidate within one standard error of its best was taken."
     return [
         f"{each} {how}.",
-        "The one-standard-error rule then took each model's simplest candidate within one "
-        "standard error of its best." * protocol.one_se,
+        rule if protocol.one_se else "",
         "The best of several scores is partly luck, so these scores choose a winner but do not "
         "say how good it is.",
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from evalspec.report import wording
@@ -27,9 +28,10 @@ from evalspec.report.document import Block, Figure, Table
 from evalspec.report.estimate_charts import focused, metric_axis
 from evalspec.report.numbers import column, count, number
 from evalspec.report.parts import candidates
-from evalspec.report.sweeps import Sweep, sweep
+from evalspec.report.sweeps import Sweep, setting, sweep
 from evalspec.report.text import code, listing
 from evalspec.results.evaluation import ModelResult, Results
+from evalspec.vocabulary import METRICS
 
 _MOST_CURVES = 13
 _MOST_OTHER_LINES = 30
@@ -80,12 +82,13 @@ def _charts(results: Results, model: ModelResult, line: Sweep, size: Size) -> li
 
     def chart(kind: str, what: str, y: Axis, marks: list[Mark], size: Size) -> Chart:
         alt = f"The {what} of {model.name} against {line.parameter}."
-        title = model.name if size == "half" and len(wording.declared(plan)) > 1 else ""
+        title = model.name if len(wording.declared(plan)) > 1 else ""
         return Chart(chart_name(kind, model.name), alt, line.axis, y, marks, title, size)
 
     kept = [None if model.selected is None else model.candidates[model.selected].score]
     if in_units:
         y = focused(metric_axis(plan.metric), plan.metric, [*scores, *true], [*kept, *training])
+        y = replace(y, log=METRICS[plan.metric].low == 0 and _is_steep([*kept, *training], kept[0]))
         marks = [*selecting[:-1], *fitting, selecting[-1]]
         return [chart("selection", f"training and held-out {label}", y, marks, size)]
     criterion = wording.score_label(plan)
@@ -95,6 +98,12 @@ def _charts(results: Results, model: ModelResult, line: Sweep, size: Size) -> li
         chart("selection", criterion, y, selecting, "half"),
         chart("training", f"training {label}", of_metric, fitting, "half"),
     ]
+
+
+def _is_steep(losses: Sequence[float | None], best: float | None) -> bool:
+    """Whether only a logarithmic axis can show both the start and what happens near the best."""
+    known = [loss for loss in losses if loss is not None]
+    return best is not None and best > 0 and max(known) > 20 * best and min(known) > best / 100
 
 
 def _selecting(model: ModelResult, line: Sweep, label: str) -> list[Mark]:
@@ -123,7 +132,8 @@ def _takeaway(results: Results, model: ModelResult, line: Sweep) -> list[str]:
     plan, chosen = results.plan, model.candidates[model.selected]
     score = candidates.score_rounding(plan, model.candidates)(chosen.score)
     return [
-        f"The {wording.score_label(plan)} selects {wording.fitted(model)}, where it is {score}.",
+        f"For {code(model.name)}, the {wording.score_label(plan)} selects "
+        f"{code(setting(model.plan, model.selected, model.plan.swept))}, where it is {score}.",
         f"The coloured lines are for {code(line.held)}; grey ones score the other settings."
         if line.held
         else "",
@@ -145,7 +155,7 @@ def _key(results: Results, charts: list[Chart], lines: list[Sweep]) -> list[str]
 def _descent(model: ModelResult) -> Figure:
     losses, steps = model.losses, len(model.losses) - 1
     alt = f"The training loss of {model.name} at each step of gradient descent."
-    log = min(losses) > 0 and max(losses) > 100 * min(losses)
+    log = _is_steep(losses, min(losses))
     marks = [Line(range(steps + 1), losses, colour=TRAINING)]
     x, y = Axis("step", whole=True), Axis("training loss", log=log)
     moves = "lowers" if losses[-1] < losses[0] else "takes"

@@ -82,7 +82,7 @@ def _is_weak(subgroup: Slice, metric: str) -> bool:
 
 
 def _label(subgroup: Slice) -> str:
-    return code(subgroup.value) + " (few rows)" * subgroup.small
+    return code(subgroup.value) + (" (few rows)" if subgroup.small else "")
 
 
 def _table(results: Results, column: str, slices: Sequence[Slice]) -> Table:
@@ -135,7 +135,7 @@ def _figure(results: Results, column: str, rows: Sequence[tuple[Slice, str, Esti
     )
     caption = [
         takeaway,
-        "Grey squares are subgroups with few rows." * any(s.small for s, _, _ in drawn),
-        f"The largest {MOST_INTERVALS} are drawn." * (len(drawn) < len(rows)),
+        "Grey squares are subgroups with few rows." if any(s.small for s, _, _ in drawn) else "",
+        f"The largest {MOST_INTERVALS} are drawn." if len(drawn) < len(rows) else "",
     ]
     return Figure([chart], caption)

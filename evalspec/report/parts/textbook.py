@@ -85,7 +85,7 @@ def _worked(names: list[str], textbook: Textbook) -> Section:
 def _conditions(textbook: Textbook) -> list[str]:
     sizes = listing(f"{rows:,}" for _, rows in textbook.counts)
     variances = listing(map(number, textbook.variances))
-    each = " in each sample" * (len(textbook.counts) > 1)
+    each = " in each sample" if len(textbook.counts) > 1 else ""
     outside = textbook.low < (-1 if each else 0) or textbook.high > 1
     return [
         f"The formula needs {code('n ≥ 30')} and {code('np(1 − p) ≥ 5')}{each}.",
@@ -95,7 +95,7 @@ def _conditions(textbook: Textbook) -> list[str]:
             if textbook.conditions_hold
             else f"{strong('the conditions do not hold')}, and the textbook interval is unreliable."
         ),
-        "It even reaches values that are impossible." * outside,
+        "It even reaches values that are impossible." if outside else "",
     ]
 
 
