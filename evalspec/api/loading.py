@@ -13,7 +13,7 @@ from evalspec.language.source import read_source
 from evalspec.spec import Spec
 
 if TYPE_CHECKING:
-    from evalspec.interpreter.binding import Problem
+    from evalspec.interpreter.problem import Problem
 
 SpecSource = Spec | str | os.PathLike[str]
 

@@ -36,8 +36,8 @@ def _run_cell(words: list[str], cell: str, variables: dict[str, Any]) -> Result:
         match words:
             case ["--draft", *words]:
                 draft = True
-            case ["--as", name, *words] if name.isidentifier():
-                pass
+            case ["--as", word, *words] if word.isidentifier():
+                name = word
             case ["--allow-import", module, *words]:
                 modules.append(module)
             case [frame, *words] if frame.isidentifier() and data is None:

@@ -69,10 +69,12 @@ def _numbers(results: Results, files: saved.Files, stored: Stored) -> list[str]:
     in_results = mismatches.in_results(stored, Result(results).to_dict(), _scale(results))
     rows = b"".join(csv_pieces(record.columns, record.file_order()))
     in_rows = [] if rows == files.rows else mismatches.in_rows(files.cells(), read_cells(rows))
+    # Other data moves nearly every number. A few show how far, and the rows' keys show where.
+    most = _SHOWN if results.data.fingerprint == stored["data"]["fingerprint"] else 3
     lines = []
     for name, found in ((RESULTS, in_results), (ROWS, in_rows)):
-        lines += [f"{name}: {m.where} is {m.saved}, recomputed {m.fresh}" for m in found[:_SHOWN]]
-        lines += [f"{name}: and {len(found) - _SHOWN:,} more"] * (len(found) > _SHOWN)
+        lines += [f"{name}: {m.where} is {m.saved}, recomputed {m.fresh}" for m in found[:most]]
+        lines += [f"{name}: and {len(found) - most:,} more"] * (len(found) > most)
     return lines
 
 

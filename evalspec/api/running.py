@@ -11,7 +11,7 @@ from evalspec.api.options import Options
 from evalspec.api.result import Result
 
 if TYPE_CHECKING:
-    from evalspec.interpreter.binding import Problem
+    from evalspec.interpreter.problem import Problem
     from evalspec.store.ledger import Entry
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,8 +27,8 @@ class Pairing:
 
 
 def pair(old: SavedReport, new: SavedReport) -> Pairing:
-    keys = (report.rows.columns["key"].values for report in (old, new))
-    _, left, right = np.intersect1d(*keys, return_indices=True)
+    before, after = (report.rows.columns["key"].values for report in (old, new))
+    _, left, right = np.intersect1d(before, after, return_indices=True)
     was_scored, is_scored = _scored(old), _scored(new)
     # A new column changes every key, though the rows are the same ones.
     rekeyed = {*old.stored["plan"]["identity"]} != {*new.stored["plan"]["identity"]}
@@ -52,8 +53,8 @@ def pair(old: SavedReport, new: SavedReport) -> Pairing:
     return Pairing(left, right, _sampling([(new, right), (old, left)]), overlap)
 
 
-def in_labels(column: RowColumn, labels: Any) -> NDArray[Any]:
-    """A column's classes as positions among `labels`, with -1 for any other; numbers as they are."""
+def in_labels(column: RowColumn, labels: Sequence[str] | None) -> NDArray[Any]:
+    """Classes as positions among `labels`, with -1 for any other; numbers as they are."""
     if column.labels is None:
         return column.values
     positions = {label: position for position, label in enumerate(labels or ())}

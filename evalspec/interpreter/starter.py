@@ -126,7 +126,8 @@ def _predict(table: Table, target: Column) -> Iterator[str]:
             yield from _comment(f"{name} is left out, as it has {len(column.labels):,} labels.")
     name = column_text(target.name)
     features = ["all" + f" except [{', '.join(excepted)}]" * bool(excepted), *categories]
-    yield f"predict {f'category({name})' if holds_labels(target) else name} from {', '.join(features)}"
+    predicted = f"category({name})" if holds_labels(target) else name
+    yield f"predict {predicted} from {', '.join(features)}"
 
 
 def _models(problem: Problem) -> list[str]:

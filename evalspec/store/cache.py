@@ -14,7 +14,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from hashlib import sha256
-from importlib.machinery import all_suffixes
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
@@ -34,16 +33,24 @@ _LIBRARIES = ("numpy", "scipy", "scikit-learn", "polars")
 _ENTRY = re.compile(r"[0-9a-f]{64}(\.[0-9a-f]{8})?\.fit")
 _CHECKSUM_BYTES = 32
 
+_first_seen: dict[str, bytes] = {}  # the digest of each allowed module's source
+
 
 class DiskCache:
     """A `runtime.Cache` that never fails a run. `modules` are those that the spec may import."""
 
     def __init__(self, modules: Sequence[str] = ()) -> None:
-        self._modules = modules
+        digests = {module: _source_digest(module) for module in modules}
+        self._modules = b"".join(digests.values())
+        # After an edit, nothing tells whether this process has the old code or the new.
+        edited = any(_first_seen.setdefault(m, d) != d for m, d in digests.items())
+        self._in_doubt = edited or not all(digests.values())
         self._limit = _size_limit()
         self._room = 0.0  # what may be added before the folder is measured again
 
     def get(self, key: str) -> Arrays | None:
+        if self._in_doubt:
+            return None
         path = self._path(key)
         try:
             content = path.read_bytes()
@@ -62,7 +69,8 @@ class DiskCache:
 
     def put(self, key: str, arrays: Arrays, seconds: float) -> None:
         size = sum(array.nbytes for array in arrays.values())
-        if seconds < _LEAST_SECONDS + size * _SECONDS_A_BYTE or size > self._limit / 2:
+        worth_it = seconds > _LEAST_SECONDS + size * _SECONDS_A_BYTE
+        if self._in_doubt or not worth_it or size > self._limit / 2:
             return
         archive = BytesIO()
         np.savez(archive, *arrays.values(), names=np.array(list(arrays)), allow_pickle=False)
@@ -89,12 +97,8 @@ class DiskCache:
     def _path(self, key: str) -> Path:
         return self._folder / f"{sha256(key.encode()).hexdigest()}.fit"
 
-    @cached_property
-    def _code(self) -> bytes:
-        return _own_code() + b"".join(map(_source_digest, self._modules))
-
     def _checksum(self, key: str, archive: bytes) -> bytes:
-        digest = sha256(self._code + key.encode())
+        digest = sha256(_own_code() + self._modules + key.encode())
         digest.update(archive)
         return digest.digest()
 
@@ -139,8 +143,13 @@ def _own_code() -> bytes:
 
 
 def _source_digest(module: str) -> bytes:
-    """A hash of a package's code or, for a lone module, of it and the modules beside it."""
-    found = find_spec(module.partition(".")[0])
+    """A hash of a package's code or, for a lone module, of it and the modules beside it.
+
+    It is empty for a module without files, such as a notebook's `__main__`.
+    """
+    found = None
+    with suppress(ImportError, ValueError):  # such as `__main__`
+        found = find_spec(module.partition(".")[0])
     files: list[Path] = []
     if found and found.submodule_search_locations:
         files = [p for folder in found.submodule_search_locations for p in Path(folder).rglob("*")]
@@ -148,8 +157,9 @@ def _source_digest(module: str) -> bytes:
         files = list(Path(found.origin).parent.glob("*"))
     digest = sha256()
     for path in sorted(files):
-        if path.suffix == ".py":
-            digest.update(path.read_bytes())
-        elif path.suffix != ".pyc" and path.suffix in all_suffixes():
-            digest.update(str(path.stat().st_size).encode())
-    return digest.digest()
+        with suppress(OSError):
+            if path.suffix == ".py":
+                digest.update(path.read_bytes())
+            elif path.suffix in (".so", ".pyd"):
+                digest.update(str(path.stat().st_mtime_ns).encode())
+    return digest.digest() if files else b""

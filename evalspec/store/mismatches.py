@@ -31,7 +31,7 @@ class Mismatch(NamedTuple):
 
 
 def in_results(saved: Stored, fresh: Stored, scale: float) -> list[Mismatch]:
-    """Wording and the count of looks aside. `scale` is the size of the target's values."""
+    """Wording, fingerprint and looks aside. `scale` is the size of the target's values."""
     dust = _DUST * min(scale * scale, scale, 1000)
     return list(_walk(_comparable(saved), _comparable(fresh), "", dust))
 
@@ -68,6 +68,7 @@ def _differ(saved: pl.Series, fresh: pl.Series) -> Flags:
 def _comparable(stored: Stored) -> Stored:
     findings = [found for found in stored["findings"] if found["code"] != _LOOKS]
     return {key: value for key, value in stored.items() if key not in _WORDING} | {
+        "data": {**stored["data"], "fingerprint": None},
         "split": {**stored["split"], "looks": None},
         # Their numbers are rounded, so the last digit may flip.
         "findings": [
