@@ -92,6 +92,7 @@ class Band(Mark):
     low: Numbers
     high: Numbers
     opacity: float = 0.16
+    in_view: Numbers | None = None  # the heights that the axis must show, if not the whole band
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from itertools import pairwise
 from math import ceil
 from typing import Any
@@ -65,6 +66,16 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+class _ShownFigure(Figure):
+    """A notebook shows it even where pyplot has never been imported."""
+
+    def _repr_png_(self) -> bytes:
+        image = BytesIO()
+        with house_style():
+            self.savefig(image, format="png", dpi=110)
+        return image.getvalue()
+
+
 @contextmanager
 def house_style() -> Iterator[None]:
     """Matplotlib's defaults and our style, whatever the user's own settings are."""
@@ -102,7 +113,7 @@ def draw(chart: Chart) -> Figure:
     heading = _LINE + 3 if chart.title else 0
     height = bottom + up + 13 + heading + _LINE * ceil(len(keys) / columns)
 
-    figure = Figure(figsize=(total / 72, height / 72))
+    figure = _ShownFigure(figsize=(total / 72, height / 72))
     axes = figure.add_axes((left / total, bottom / height, across / total, up / height))
     axes.set(
         **{name: "log" for name, axis in (("xscale", chart.x), ("yscale", chart.y)) if axis.log}

@@ -7,7 +7,7 @@ from uuid import uuid4
 from matplotlib.figure import Figure
 
 from evalspec.report import pages
-from evalspec.report.charts import Axis, Chart
+from evalspec.report.charts import Axis, Chart, Line
 from evalspec.report.document import Document
 from evalspec.report.drawing import draw, house_style
 from evalspec.report.outline import document
@@ -41,11 +41,12 @@ def figures(results: Results) -> dict[str, Figure]:
 
 
 def warm_up() -> None:
-    """Pay what a first report costs extra, so that a caller can overlap it with other work."""
+    """Pay what a first report costs extra, in a process that is waiting for the results."""
     pages.template("html")
     pages.template("md")
+    sample = Line([0, 1], [0, 1], marker="o", label="sample")
     with house_style():
-        svg_file(Chart("blank", "", Axis(), Axis(), ()))
+        inline(svg_file(Chart("sample", "", Axis("x"), Axis("y"), [sample])), "sample")
 
 
 def _drawings(report: Document) -> dict[str, str]:

@@ -10,7 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch, Polygon
+from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
@@ -64,18 +64,21 @@ def _points(mark: charts.Points, axes: Axes) -> Artist:
 
 
 @draw.register
-def _band(mark: charts.Band, axes: Axes) -> Artist | None:
+def _band(mark: charts.Band, axes: Axes) -> Artist:
     edges = np.array(
         [floats(mark.x), _near(axes, floats(mark.low)), _near(axes, floats(mark.high))]
     )
-    x, low, high = edges[:, np.isfinite(edges).all(axis=0)][:, :: 1 + len(mark.x) // _MOST_VERTICES]
-    return _area(axes, mark, np.r_[x, x[::-1]], np.r_[low, high[::-1]], mark.opacity)
+    edges = edges[:, :: 1 + len(mark.x) // _MOST_VERTICES]
+    stretches = np.ma.clump_unmasked(np.ma.masked_invalid(edges.sum(axis=0)))
+    outlines = [np.c_[edges[[0, 1], run], edges[[0, 2], run][:, ::-1]].T for run in stretches]
+    return _area(axes, mark, outlines, mark.opacity)
 
 
 @draw.register
-def _histogram(mark: charts.Histogram, axes: Axes) -> Artist | None:
+def _histogram(mark: charts.Histogram, axes: Axes) -> Artist:
     heights = np.nan_to_num(floats(mark.heights))
-    return _area(axes, mark, floats(mark.edges).repeat(2), np.r_[0, heights.repeat(2), 0], 0.35)
+    outline = np.column_stack([floats(mark.edges).repeat(2), np.r_[0, heights.repeat(2), 0]])
+    return _area(axes, mark, [outline], 0.35)
 
 
 @draw.register
@@ -140,11 +143,9 @@ def _add(axes: Axes, mark: charts.Mark, x: Floats, y: Floats, **style: Any) -> A
     return axes.add_line(Line2D(x, y, color=COLOURS[mark.colour], label=mark.label, **style))
 
 
-def _area(axes: Axes, mark: charts.Mark, x: Floats, y: Floats, opacity: float) -> Artist | None:
-    if not len(x):
-        return None
-    fill = to_rgba(COLOURS[mark.colour], opacity)
-    return axes.add_artist(Polygon(np.column_stack([x, y]), fc=fill, lw=0))
+def _area(axes: Axes, mark: charts.Mark, outlines: list[Floats], opacity: float) -> Artist:
+    path = Path.make_compound_path(*map(Path, outlines))
+    return axes.add_artist(PathPatch(path, fc=to_rgba(COLOURS[mark.colour], opacity), lw=0))
 
 
 def _near(axes: Axes, y: Floats) -> Floats:

@@ -65,7 +65,7 @@ def _reach(mark: Mark) -> tuple[list[Numbers], list[Numbers]]:
         case charts.Bundle():
             return [mark.x], [floats(mark.lines)]
         case charts.Band():
-            return [mark.x], [mark.low, mark.high]
+            return [mark.x], [mark.low, mark.high] if mark.in_view is None else [mark.in_view]
         case charts.Histogram():
             return [mark.edges], [mark.heights, [0]]
         case charts.Intervals():

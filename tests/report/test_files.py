@@ -111,6 +111,7 @@ def test_figures_come_back_under_the_names_of_their_files():
     assert [f"figures/{name}.svg" for name in drawn] == list(gallery.files("headline"))[2:]
     assert all(isinstance(figure, Figure) for figure in drawn.values())
     assert drawn["fit-poly"].axes[0].get_xlabel() == "x"
+    assert drawn["fit-poly"]._repr_png_().startswith(b"\x89PNG")
 
 
 def test_the_summary_loads_no_drawing_or_template_library():

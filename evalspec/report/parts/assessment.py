@@ -105,7 +105,7 @@ def _explanation(results: Results, assessed: bool) -> list[str]:
     if not assessed:
         return []
     meaning = (
-        f"An interval like these holds the true value, the one on endless new rows, in "
+        "The intervals are made to hold the true score, the one on endless new rows, in "
         f"{percent(plan.level)} of evaluations."
     )
     if not wording.declared(plan):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from heapq import nsmallest
 
 from evalspec.plan import Plan
@@ -65,7 +66,7 @@ def score_rounding(plan: Plan, candidates: Sequence[Candidate]) -> Rounding:
     rounded = column(best[:1] if best and best[0] else best, wording.score_metric(plan))
     finer = rounded.finer()
     apart = len({rounded(score) for score in best}) < len({finer(score) for score in best})
-    return finer if apart else rounded
+    return replace(finer if apart else rounded, most=4)
 
 
 def _loss(plan: Plan, candidate: Candidate) -> float:

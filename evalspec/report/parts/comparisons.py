@@ -63,7 +63,7 @@ def table(results: Results) -> Table:
     header = ["Pair", "Difference", wording.interval_heading(results.plan.level), "p"]
     header += [*(["Adjusted p"] if several else []), "Better"]
     units = ", in percentage points" if metric in PERCENT_METRICS else ""
-    caption = f"The first's {wording.metric_label(metric)} minus the second's{units}."
+    caption = f"Differences in {wording.metric_label(metric)}, first minus second{units}."
     return Table(caption, header, rows, "l" + "r" * (len(header) - 2) + "l")
 
 
@@ -78,8 +78,8 @@ def _verdict(results: Results, comparison: Comparison) -> str:
         p = f", {adjusted}{p_clause(comparison.p_adjusted, 1 - difference.level)}"
     if comparison.better is None:
         return (
-            f"There is not enough data to tell whether {a} or {b} is better: the first's {label} "
-            f"minus the second's is {stated(difference, metric)}{p}."
+            f"There is not enough data to tell whether {a} or {b} is better: the difference in "
+            f"{label}, first minus second, is {stated(difference, metric)}{p}."
         )
     better, worse = (a, b) if comparison.better == comparison.a else (b, a)
     way = "higher" if METRICS[metric].higher_is_better else "lower"

@@ -111,12 +111,12 @@ def _holdout(plan: Plan) -> str:
     together = f"rows with the same {code(protocol.group)}" if protocol.group else together
     if not plan.test:
         return f"All splits kept {together} together." if together else ""
-    how = "a stratified random" if protocol.stratified else "a random"
-    how = "the latest" if protocol.order else how
-    how = "a given" if protocol.split == "given" else how
+    how = "drawn at random within each class" if protocol.stratified else "drawn at random"
+    how = "the latest in time" if protocol.order else how
+    how = "chosen in advance" if protocol.split == "given" else how
     validation = f" and {plan.validation:,} for validation" if plan.validation else ""
     keeping = f", keeping {together} together" if together else ""
-    return f"We held out {how} {count(plan.test, 'row')} as a test set{validation}{keeping}."
+    return f"We held out {count(plan.test, 'row')}, {how}, as a test set{validation}{keeping}."
 
 
 def _assessment(results: Results) -> str:

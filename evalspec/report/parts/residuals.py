@@ -40,7 +40,7 @@ def _curve(results: Results, name: str, curve: FittedCurve) -> Figure:
     chart = Chart(chart_name("fit", name), alt, Axis(curve.feature), y, marks)
 
     at = np.unique(np.linspace(0, len(curve.grid) - 1, 9).round().astype(int)).tolist()
-    of_x, of_y = column(curve.grid[at], digits=4), column(curve.fitted[at])
+    of_x, of_y = (Rounding(column([np.ptp(values)]).decimals) for values in (curve.grid, curve.y))
     rows = [[of_x(curve.grid[i]), of_y(curve.fitted[i])] for i in at]
     caption = (
         f"As {code(curve.feature)} goes from {rows[0][0]} to {rows[-1][0]}, "

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from evalspec.report import wording
 from evalspec.report.charts import (
     HELD_OUT,
@@ -68,14 +70,12 @@ def descents(results: Results) -> list[Figure]:
 
 def _charts(results: Results, model: ModelResult, line: Sweep, size: Size) -> list[Chart]:
     """One chart; or two where a criterion selects, since it is not in the metric's units."""
-    plan, label = results.plan, wording.metric_label(results.plan.metric)
+    plan, metric = results.plan, results.plan.metric
     along = [model.candidates[i] for i in line.candidates]
     scores, training = [c.score for c in along], [c.train for c in along]
-    in_units = bool(wording.score_metric(plan))
-    selecting = _selecting(model, line, "held out" if in_units else wording.score_label(plan))
+    best = None if model.selected is None else model.candidates[model.selected].score
     fitting: list[Mark] = [Line(line.x, training, "dashed", "s", label="training", colour=TRAINING)]
-    true = [c.extras.get("true") for c in along if "true" in c.extras]
-    if len(true) == len(along):
+    if true := [c.extras["true"] for c in along if "true" in c.extras]:
         fitting.append(Line(line.x, true, "dashdot", "^", label="true", colour=TRUTH))
     if results.noise is not None:
         fitting.append(Rule(y=results.noise, label="noise floor"))
@@ -85,19 +85,23 @@ def _charts(results: Results, model: ModelResult, line: Sweep, size: Size) -> li
         title = model.name if len(wording.declared(plan)) > 1 else ""
         return Chart(chart_name(kind, model.name), alt, line.axis, y, marks, title, size)
 
-    kept = [None if model.selected is None else model.candidates[model.selected].score]
-    if in_units:
-        y = focused(metric_axis(plan.metric), plan.metric, [*scores, *true], [*kept, *training])
-        y = replace(y, log=METRICS[plan.metric].low == 0 and _is_steep([*kept, *training], kept[0]))
-        marks = [*selecting[:-1], *fitting, selecting[-1]]
-        return [chart("selection", f"training and held-out {label}", y, marks, size)]
-    criterion = wording.score_label(plan)
-    y = Axis(criterion, high=ceiling(scores, kept))
-    of_metric = focused(metric_axis(plan.metric), plan.metric, [*training, *true], training)
-    return [
-        chart("selection", criterion, y, selecting, "half"),
-        chart("training", f"training {label}", of_metric, fitting, "half"),
-    ]
+    y = metric_axis(metric)
+    if plan.criterion:
+        criterion = Axis(wording.score_label(plan), high=ceiling(scores, [best]))
+        selecting = _selecting(model, line, criterion, criterion.label)
+        y = focused(y, metric, [*training, *true], training)
+        return [
+            chart("selection", criterion.label, criterion, selecting, "half"),
+            chart("training", f"training {y.label}", y, fitting, "half"),
+        ]
+    what, y = (
+        f"training and held-out {y.label}",
+        focused(y, metric, [*scores, *true], [best, *training]),
+    )
+    if METRICS[metric].low == 0 and _is_steep([best, *training], best):
+        y = replace(y, label=f"{y.label} (log scale)", log=True)
+    *held_out, ring = _selecting(model, line, y, "held out")
+    return [chart("selection", what, y, [*held_out, *fitting, ring], size)]
 
 
 def _is_steep(losses: Sequence[float | None], best: float | None) -> bool:
@@ -106,11 +110,14 @@ def _is_steep(losses: Sequence[float | None], best: float | None) -> bool:
     return best is not None and best > 0 and max(known) > 20 * best and min(known) > best / 100
 
 
-def _selecting(model: ModelResult, line: Sweep, label: str) -> list[Mark]:
+def _selecting(model: ModelResult, line: Sweep, axis: Axis, label: str) -> list[Mark]:
     """The selection score with what lies behind it and, last, a ring on the selected candidate."""
     scores = floats([model.candidates[i].score for i in line.candidates])
     errors = floats([model.candidates[i].se for i in line.candidates])
-    marks: list[Mark] = [Band(line.x, scores - errors, scores + errors, colour=HELD_OUT)]
+    at = [i for i, candidate in enumerate(line.candidates) if candidate == model.selected]
+    errors[np.clip(scores, axis.low, axis.high) != scores] = np.nan  # no band off the chart
+    low, high = scores - errors, scores + errors
+    marks: list[Mark] = [Band(line.x, low, high, in_view=[*low[at], *high[at]], colour=HELD_OUT)]
     marks.append(Line(line.x, scores, marker="o", label=label, colour=HELD_OUT))
     settings = list(line.others)[:: 1 + len(line.others) // _MOST_OTHER_LINES]
     others = [[model.candidates[i].score for i in line.others[other]] for other in settings]
@@ -121,7 +128,6 @@ def _selecting(model: ModelResult, line: Sweep, label: str) -> list[Mark]:
             Line(line.x, y, dash, label=other, colour="grey")
             for other, y, dash in zip(settings, others, _OTHER_DASHES)
         ]
-    at = [i for i, candidate in enumerate(line.candidates) if candidate == model.selected]
     ring = Points([line.x[i] for i in at], scores[at], ring=True, label="selected", colour="ink")
     return [*marks, ring]
 
@@ -157,7 +163,10 @@ def _descent(model: ModelResult) -> Figure:
     alt = f"The training loss of {model.name} at each step of gradient descent."
     log = _is_steep(losses, min(losses))
     marks = [Line(range(steps + 1), losses, colour=TRAINING)]
-    x, y = Axis("step", whole=True), Axis("training loss", log=log)
+    x, y = (
+        Axis("step", whole=True),
+        Axis("training loss (log scale)" if log else "training loss", log=log),
+    )
     moves = "lowers" if losses[-1] < losses[0] else "takes"
     caption = (
         f"In {count(steps, 'step')}, gradient descent {moves} the training loss of "
