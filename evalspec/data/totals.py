@@ -3,55 +3,88 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from evalspec.arrays import Floats
-from evalspec.data.labels import cell_text
+from evalspec.data.labels import cell_text, label_value
 from evalspec.data.lookup import folded, quoted
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import mistake
 
 _TOTAL = r"(grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal|suma|итого|合计|合計"
-_SUMMARY = rf"{_TOTAL}|all|overall|average|avg|mean"
+_ONLY_TOTAL = re.compile(rf"({_TOTAL}):?")
+_WITH_TOTAL = re.compile(rf"({_TOTAL})\b.*|.* total")
+_SUMMARY = re.compile(rf"({_TOTAL}|all|overall|average|avg|mean):?")
 _FEWEST_ROWS = 3
+_LAST_ROWS = 5
+_FEW_LABELS = 1000
 
 
 def refuse_totals(table: Table) -> None:
     if len(table) <= _FEWEST_ROWS:
         return
-    for row in (len(table) - 1, 0):
-        if cause := _why_totals(table, row):
-            raise mistake(
-                f"{table.unit} {table.lines[row]} is a totals row: {cause}",
-                table.place(row),
-                "delete it, since it would be taken for one more row of data",
-            )
+    numbers = [column.values for column in table.columns if column.kind == "number"]
+    for row, cause in (*_labelled(table, numbers), *_unlabelled(table, numbers)):
+        raise mistake(
+            f"{table.unit} {table.lines[row]} is a totals row: {cause}",
+            table.place(row),
+            "delete it, since it would be taken for one more row of data",
+        )
 
 
-def _why_totals(table: Table, row: int) -> str | None:
-    worded = [c for c in table.columns if c.kind == "text" or c.fault]
-    numeric = [c for c in table.columns if c.kind == "number" and not np.isnan(c.values[row])]
-    for column in worded:
-        cell = cell_text(column, row)
-        if re.match(rf"({_SUMMARY})\b", folded(cell)) and _is_only_one(column, row):
-            # A film may be called `Total Recall` and a rating `average`, so those need proof.
-            plain = column is table.columns[0] and re.fullmatch(rf"({_TOTAL}):?", folded(cell))
-            if (plain and row and numeric) or any(_sums_up(c.values, row, True) for c in numeric):
-                return f"it has {quoted(cell)} in `{column.name}`"
+def _labelled(table: Table, numbers: list[Floats]) -> Iterator[tuple[int, str]]:
+    """A film may be called `Total Recall` and a rating `average`, so a word alone is no proof."""
+    for position, column in enumerate(table.columns):
+        words = column.text or column
+        if words.kind != "text":
+            continue
+        among_numbers = column.kind != "text" or _starts_with_number(words)
+        for row in _candidates(words):
+            cell = folded(cell_text(words, row))
+            filled = [values for values in numbers if not np.isnan(values[row])]
+            at_edge = row == 0 or row >= len(table) - _LAST_ROWS
+            if at_edge and np.count_nonzero(words.values == words.values[row]) == 1:
+                plain = _ONLY_TOTAL.fullmatch(cell) or (among_numbers and _SUMMARY.fullmatch(cell))
+                closes = position == 0 and (row == len(table) - 1 or (row and among_numbers))
+                found = bool(plain and closes and filled) or any(
+                    _sums_up(v, row, True) for v in filled
+                )
+            else:
+                matches = sum(_sums_up(values, row) for values in filled)
+                found = bool(_WITH_TOTAL.fullmatch(cell)) and 2 * matches > len(filled)
+            if found:
+                yield row, f"it has {quoted(cell_text(words, row))} in `{column.name}`"
+
+
+def _unlabelled(table: Table, numbers: list[Floats]) -> Iterator[tuple[int, str]]:
+    row = len(table) - 1
+    filled = [values for values in numbers if not np.isnan(values[row])]
     labelled = any(c.kind != "number" and cell_text(c, row) for c in table.columns)
-    if len(numeric) >= 2 and not labelled and all(_sums_up(c.values, row) for c in numeric):
-        return "each of its numbers is the sum of the others in its column"
-    return None
+    if len(filled) >= 2 and not labelled and all(_sums_up(values, row) for values in filled):
+        yield row, "each of its numbers is the sum of those above it"
 
 
-def _is_only_one(column: Column, row: int) -> bool:
-    codes = (column.text or column).values
-    return np.count_nonzero(codes == codes[row]) == 1
+def _candidates(words: Column) -> list[int]:
+    """The first row of each label that sounds like a summary."""
+    few = len(words.labels) <= _FEW_LABELS
+    codes = range(len(words.labels)) if few else {words.values[0], *words.values[-_LAST_ROWS:]}
+    labels = {code: folded(words.labels[code]) for code in codes if code >= 0}
+    summaries = (
+        c for c, text in labels.items() if _SUMMARY.fullmatch(text) or _WITH_TOTAL.fullmatch(text)
+    )
+    found = (np.flatnonzero(words.values == code) for code in summaries)
+    return sorted(int(rows[0]) for rows in found if rows.size)
+
+
+def _starts_with_number(words: Column) -> bool:
+    return words.values[0] >= 0 and not isinstance(label_value(cell_text(words, 0)), str)
 
 
 def _sums_up(values: Floats, row: int, or_mean: bool = False) -> bool:
-    others = values[1:] if row == 0 else values[:-1]
+    """Whether a value is the sum of those above it or, in the first row, below it."""
+    others = values[:row] if row else values[1:]
     others = others[~np.isnan(others)]
     if np.count_nonzero(others) < _FEWEST_ROWS or others.min() == others.max():
         return False

@@ -45,6 +45,8 @@ FORMS = {
     "title with an inch mark": 'Pots of 5" depth\n' + CLEAN,
     "title in another separator": "Trial, north, spring\n" + EUROPEAN,
     "two titles": "Trial\nSource:,Lab,\n\n" + CLEAN,
+    "facts above": "Rows,5,\nVersion,2,beta\nBy,me,you\n\n" + CLEAN,
+    "numpy's header": "# " + SPACED.replace(",", " "),
     "comments": "# made by hand\n# a, b, c\n" + CLEAN,
     "note": CLEAN + "\nSource: the lab, 2024\nAll weights in grams\n",
     "remark right below": CLEAN + "Source: the lab\n",
@@ -84,6 +86,9 @@ MISTAKES = {
     "totals in a text column": (CLEAN + "15,Total sales,6.75\n", "line 7 is a totals row"),
     "totals without a label": (CLEAN + "15,,6.75\n", "line 7 is a totals row"),
     "averages": (CLEAN + "3,Average,1.6875\n", "line 7 is a totals row"),
+    "totals and averages": (CLEAN + "15,Total,6.75\n3,Mean,1.7\n", "line 7 is a totals row"),
+    "a rounded mean": (CLEAN + "Mean,,1.7\nSD,,3.8\n", "line 7 is a totals row"),
+    "subtotals": (CLEAN + ("15,North total,6.75\n" + BODY) * 2, "line 7 is a totals row"),
     "open quote": (CLEAN.replace("3,Oslo", '3,"Oslo'), "a quote opens a cell on line 4"),
     "stray cell": (CLEAN.replace("\n", ",\n").replace("7,", "7,8"), "line 5 has `8` to the right"),
     "empty": ("", "t.csv has no rows of data"),
@@ -138,6 +143,11 @@ def test_unusual_headers_are_headers(tmp_path, header):
 @pytest.mark.parametrize("cells", [["New York", "Oslo", "Rome"], ["1", "2.5", "3"]])
 def test_one_column(tmp_path, cells):
     assert texts(read(tmp_path, "\n".join(["v", *cells])).columns[0]) == cells
+
+
+def test_commas_in_names_and_numbers_are_no_separators(tmp_path):
+    table = read(tmp_path, "Mass, kg;Height, m\n1,5;2,5\n3,5;4,5\n5,5;1,5\n")
+    assert [column.name for column in table.columns] == ["Mass, kg", "Height, m"]
 
 
 def test_wavelengths_are_names(tmp_path):

@@ -70,6 +70,9 @@ SOURCES = {
         "kind": np.array(["a", "B", "NA", "a"]),
     },
     "polars": lambda _: pl.DataFrame(COLUMNS).cast({"x": pl.Float32, "kind": pl.Categorical}),
+    "decimals": lambda _: pl.DataFrame(COLUMNS).cast(
+        {"n": pl.Decimal(9, 0), "x": pl.Decimal(9, 3)}
+    ),
     "pandas": lambda _: pd.DataFrame(COLUMNS),
     "pandas, typed": lambda _: pd.DataFrame(COLUMNS).astype(
         {"n": "Int64", "x": "Float32", "ok": "boolean", "day": "datetime64[s]", "kind": "category"}

@@ -58,7 +58,7 @@ def split_cells(
         quotes = _positions(content, QUOTE)
     lines, widths = _records(content, quotes, mark[0])
     width = int(widths.max())
-    require_memory(32.0 * len(lines) * width + len(content), f"reading `{name}`", SMALLER)
+    require_memory(48.0 * len(lines) * width + 2 * len(content), f"reading `{name}`", SMALLER)
     frame = pl.read_csv(
         content,
         has_header=False,

@@ -45,6 +45,8 @@ def polars_cells(series: pl.Series, decimal: str | None = None) -> Cells:
         return Column("", "date", series.dt.epoch("us").to_numpy() / 1e6)
     if dtype.is_float():
         return array_cells(series.to_numpy(), decimal)
+    if isinstance(dtype, pl.Decimal):  # through text, which rounds once
+        return polars_cells(series.cast(pl.String).cast(pl.Float64 if dtype.scale else pl.Int128))
     if dtype.is_integer():
         numbers = series.cast(pl.Float64)
         if not (numbers.abs() >= LONG_INTEGER).any():

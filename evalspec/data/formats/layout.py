@@ -69,7 +69,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Sheet:
     middle = grid.rows(filled[len(filled) // 4 :][:: len(filled) // reach + 1])
     outline = Outline.of(middle, gaps_of(options))
     first = outline.header(head) if options.columns is None else outline.first_row(head)
-    header = head[first] if options.columns is None else None
+    header = _uncommented(head[first], grid, outline) if options.columns is None else None
     start = first + (header is not None)
     stop = len(filled) - outline.notes(tail[max(start + len(tail) - len(filled), 0) :])
     body = filled[start:stop]
@@ -100,6 +100,13 @@ def find_table(grid: Grid, options: ReadOptions) -> Sheet:
     return Sheet(
         grid.name, headers, columns, grid.lines[body], grid.unit, tuple(notes), line, grid.separator
     )
+
+
+def _uncommented(header: Row, grid: Grid, outline: Outline) -> Row:
+    """numpy writes its header as a comment: `# x y`."""
+    if grid.separator == " " and header.cells[0] == "#" and header.extent - 1 == outline.width:
+        return Row(header.position, [*header.cells[1:], ""], outline.width)
+    return header
 
 
 def _skipped(grid: Grid, positions: Integers, side: str) -> list[str]:

@@ -18,6 +18,7 @@ _REMARK = re.compile(r"(data )?(sources?|notes?) ?:|# |©|```", re.IGNORECASE)
 _DATE = re.compile(r"\d+[-/]\d+([-/]\d+)?")
 _WHOLE = re.compile(r"\d+")
 _SERIES = 8  # so many numbers are in order by chance once in 20,000 rows
+_COMMENT = re.compile(r"#.")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -61,6 +62,9 @@ class Outline:
 
     def header(self, rows: list[Row]) -> int:
         """Which of the first rows is the header. Those above it are titles."""
+        data = next((at for at, row in enumerate(rows) if self._is_figures(row)), 0)
+        if data > 1 and self._opens_table(*rows[data - 2 : data]):
+            return data - 1
         for at, (row, below) in enumerate(pairwise(rows)):
             if self._is_figures(row) and self.is_data(row, rows[at + 1 :]) and self._fits(row):
                 # The line above is a header that does not fit the rows, or else there is none.
@@ -101,11 +105,16 @@ class Outline:
         again = sum(any(r.cells[i] == row.cells[i] for r in below) for i in row.filled)
         return 2 * again > len(row.filled) and not any(r.cells == row.cells for r in below)
 
+    def _opens_table(self, above: Row, row: Row) -> bool:
+        """Whether a full row of names follows an empty row or a comment, whatever lies above."""
+        set_off = row.position > above.position + 1 or bool(_COMMENT.match(above.texts[0]))
+        full = all(row.cells[column] for column in self.used)
+        return set_off and full and self.is_heading(row) and self._fits(row)
+
     def _is_title(self, row: Row, below: Row) -> bool:
         lacking = [column for column in self.used if not row.cells[column]]
         if not lacking and self._fits(row):
-            set_off = below.position > row.position + 1 or row.texts[0].startswith("#")
-            return set_off and self.is_heading(below) and self._fits(below)
+            return self._opens_table(row, below)
         if self.is_heading(below):
             return True
         if len(row.filled) == 1:  # but `,y` is the header of an index and one column

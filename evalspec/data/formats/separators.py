@@ -10,6 +10,7 @@ SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", 
 
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_LINES = 100
+_OTHER_COMMA = re.compile(r"(?<!\d),|,(?!\d)|,\d+,")
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]++|"")*+"')
 
 
@@ -20,6 +21,8 @@ def detect_separator(content: bytes) -> str:
     usual = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in lines) > len(lines)]
     if _is_aligned(lines, usual):
         return BLANKS
+    if _has_decimal_commas(lines, usual):
+        usual.remove(",")
     if len(usual) < 2:
         return usual[0] if usual else next((m for m in ",;\t|" if m in "".join(lines[:1])), ",")
     from clevercsv import Detector
@@ -36,6 +39,12 @@ def _is_aligned(lines: list[str], usual: list[str]) -> bool:
     # Tabs may be mixed in, and commas may be decimal: then they do not fit the header.
     fitting = (_commonest([line.count(m) for line in lines])[0] == lines[0].count(m) for m in usual)
     return width > 1 and count == len(lines) and not any(fitting)
+
+
+def _has_decimal_commas(lines: list[str], usual: list[str]) -> bool:
+    """Whether commas are only in numbers. With names such as `Weight, kg`, they fit every line."""
+    others = [mark for mark in usual if mark != "," and mark in lines[0]]
+    return "," in usual and bool(others) and not any(map(_OTHER_COMMA.search, lines[1:]))
 
 
 def _commonest(numbers: list[int]) -> tuple[int, int]:

@@ -62,6 +62,8 @@ def spelled(value: Any, decimal: str | None) -> str | None:
     """A value as a cell of text."""
     if value is None or isinstance(value, str):
         return value and str(value)
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps
+        return None
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, timedelta):
