@@ -50,7 +50,7 @@ class Auc:
 
     @cached_property
     def influence(self) -> Floats:
-        """Each row's placement less the AUC, times the row's weight in it."""
+        """Each row's part of the estimate's error."""
         influence = np.zeros(len(self.positive))
         for rows, ranking in self.parts:
             influence[rows] += ranking.placements(self.value)

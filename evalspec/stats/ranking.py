@@ -54,15 +54,18 @@ class Ranking:
         return false
 
     def placements(self, centre: float) -> Floats:
-        """The share of the other class that each row is ranked rightly against.
+        """Each row's part of this AUC less `centre`.
 
-        It is given less `centre`, and over the size of the row's own class.
+        A row's placement is the share of the other class that it is ranked rightly against. Its
+        part is that less the AUC, over the size of its class. The gap between the AUC and `centre`
+        is shared out too, mostly among the rarer class, whose rows cause most of it.
         """
+        m, n = self.positives, self.negatives
+        gap = (self.auc - centre) / (m + n)
         positives_above = self.true - self.gained / 2
-        pairs = self.positives * self.negatives
         return self._by_row(
-            (self._negatives_below() - centre * self.negatives) / pairs,
-            (positives_above - centre * self.positives) / pairs,
+            (self._negatives_below() - n * (self.auc - n * gap)) / (m * n),
+            (positives_above - m * (self.auc - m * gap)) / (m * n),
         )
 
     def precision_changes(self, units: Integers | None) -> Floats:
