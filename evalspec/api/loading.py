@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evalspec.diagnostics import EvalspecError, mistake
-from evalspec.language.parser import analyse
+from evalspec.language.parser import Analysis, analyse
 from evalspec.language.source import read_source
 from evalspec.spec import Spec
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from evalspec.interpreter.problem import Problem
 
 SpecSource = Spec | str | os.PathLike[str]
+
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".gz")
 
 
 def load(source: SpecSource, data: Any = None) -> Spec:
@@ -25,7 +27,7 @@ def load(source: SpecSource, data: Any = None) -> Spec:
     if isinstance(source, str) and not _names_a_file(source):
         analysis = analyse(source)
     elif isinstance(source, str | os.PathLike):
-        analysis = analyse(read_source(Path(source)), Path(source))
+        analysis = _analyse_file(Path(source))
     else:
         raise mistake(
             f"a spec is a path, text or a parsed spec, not a {type(source).__name__}",
@@ -56,6 +58,15 @@ def inputs_of(path: Path, data: Path | None) -> list[Path]:
         return list(input_paths(analyse(read_source(path), path).spec, data))
     except EvalspecError:
         return [data] if data else []
+
+
+def _analyse_file(path: Path) -> Analysis:
+    if path.suffix.lower() in _TABLES:
+        raise mistake(
+            f"`{path}` is named like a table, and not like a spec",
+            help=f"`evalspec init {path}` writes a spec for it",
+        )
+    return analyse(read_source(path), path)
 
 
 def _names_a_file(text: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from evalspec.api.loading import bound, load
 from evalspec.api.options import Options
 from evalspec.diagnostics import mistake
-from evalspec.store.disk import explained, require_writable
+from evalspec.store.disk import explained, real, require_writable
 
 _HEADER = re.compile(rb'(?:[^,\n]*,)?prediction(?:,"?probability[^\n]*)?\r?\n')
 _ELSEWHERE = "name a new file with `--out`"
@@ -32,7 +32,7 @@ def predictions(
 
 def _check_destination(out: Path, inputs: list[Path]) -> None:
     with explained("write", out, _ELSEWHERE):
-        out.resolve().parent.stat()
+        real(out).parent.stat()
         if out.exists():
             if any(path.exists() and out.samefile(path) for path in inputs):
                 raise mistake(f"`{out}` is one of the inputs", help=_ELSEWHERE)

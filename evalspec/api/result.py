@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from functools import partial
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,10 +68,7 @@ class Result:
         """The report's figures by name, newly drawn."""
         from evalspec.report.files import figures
 
-        drawn = figures(self._results)
-        for figure in drawn.values():  # or a notebook would show it only once pyplot is in use
-            figure._repr_png_ = partial(_png, figure)  # type: ignore[attr-defined]
-        return drawn
+        return figures(self._results)
 
     def to_dict(self) -> dict[str, Any]:
         """What `results.json` holds."""
@@ -107,9 +102,3 @@ class Result:
         from evalspec.report.files import fragment
 
         return fragment(self._results)
-
-
-def _png(figure: Figure) -> bytes:
-    picture = BytesIO()
-    figure.savefig(picture, format="png")
-    return picture.getvalue()

@@ -11,7 +11,6 @@ from evalspec.api.loading import bound, load
 from evalspec.api.options import Options
 from evalspec.api.result import Result
 from evalspec.api.running import ledger_entry
-from evalspec.diagnostics import mistake
 from evalspec.interpreter.diff import changed_lines, changes
 from evalspec.language.formatter import format_spec
 from evalspec.language.source import read_source
@@ -90,9 +89,8 @@ def between(old: Path, new: Path) -> Changes:
 
 def since(revision: str, spec: Path) -> tuple[Changes, bool]:
     """From the report at a revision to the one beside the spec, and whether that one is stale."""
-    if spec.is_dir():
-        raise mistake(f"`{spec}` is a folder", help="`--since` takes a spec, such as `cars.eval`")
+    folder = report_folder(spec)
     text = format_spec(read_source(spec), spec)
     old = saved.at_revision(revision, spec).report()
-    new = saved.in_folder(report_folder(spec)).report()
+    new = saved.in_folder(folder).report()
     return changes(old, new), any(changed_lines(new.stored["spec"], text.splitlines()))

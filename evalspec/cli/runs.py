@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -38,7 +39,8 @@ class Run:
     _stored: dict[Path, dict[str, Any]] = field(default_factory=dict)
 
     def __call__(self) -> Status:
-        folders = Counter(destination(s, self.specs, self.out) for s in set(self.specs) if s.name)
+        files = {spec for spec in self.specs if os.path.isfile(spec)}  # noqa: PTH113
+        folders = Counter(destination(s, self.specs, self.out) for s in files)
         for shared in (folder for folder, specs in folders.items() if specs > 1):
             raise mistake(
                 f"two of the specs would write `{shared}`",

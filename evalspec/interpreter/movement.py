@@ -89,7 +89,10 @@ def _move(old: _Subject, new: _Subject, pairing: Pairing) -> Move:
     inputs = _inputs(was, metric), _inputs(now, metric)
     if inputs[0] is None or inputs[1] is None:
         return replace(move, reason=f"one of them has no predictions that give `{metric}`")
-    moved = difference(metric, now, was, pairing.sampling, level, None, seed)
+    sampling = pairing.sampling
+    if "form" in old.stored and "form" in new.stored:  # hypotheses are never cross-validated
+        sampling = replace(sampling, k=0, folds=None)
+    moved = difference(metric, now, was, sampling, level, None, seed)
     if inputs[0].shape == inputs[1].shape and _alike(inputs[0], inputs[1]):
         return replace(move, verdict="same", difference=moved)
     if moved.p is None:

@@ -28,7 +28,7 @@ class Pairing:
 
 def pair(old: SavedReport, new: SavedReport) -> Pairing:
     before, after = (report.rows.columns["key"].values for report in (old, new))
-    _, left, right = np.intersect1d(before, after, return_indices=True)
+    _, left, right = np.intersect1d(before, after, assume_unique=True, return_indices=True)
     was_scored, is_scored = _scored(old), _scored(new)
     # A new column changes every key, though the rows are the same ones.
     rekeyed = {*old.stored["plan"]["identity"]} != {*new.stored["plan"]["identity"]}
@@ -106,6 +106,6 @@ def _sampling(reports: list[tuple[SavedReport, Integers]]) -> Sampling:
             groups = np.unique(columns["group"].values[rows], return_inverse=True)[1]
         if plan["estimated_on"] != "test":
             k = max(plan["outer_folds"] or plan["folds"], 2)
-            fold = columns["fold"].values[rows]
+            fold = columns.get("outer", columns["fold"]).values[rows]
             folds = np.unique(fold, return_inverse=True)[1][None]
     return Sampling(groups, times, k, folds)

@@ -55,7 +55,7 @@ def to_dict(results: Results, spec_text: str | None = None) -> Stored:
         "models": {
             name: _model(model, on, with_coefficients) for name, model in results.models.items()
         },
-        "hypotheses": {name: _hypothesis(h, on) for name, h in results.hypotheses.items()},
+        "hypotheses": {name: _hypothesis(h) for name, h in results.hypotheses.items()},
         "names": results.aliases,
         "comparisons": [_comparison(comparison) for comparison in results.comparisons],
         "against_baseline": results.against_baseline and _comparison(results.against_baseline),
@@ -67,7 +67,10 @@ def to_dict(results: Results, spec_text: str | None = None) -> Stored:
                 "rows": part.rows,
                 "small": part.small,
                 "estimates": _estimates(part.estimates, on),
-                "by_name": {name: _estimates(own, on) for name, own in part.by_name.items()},
+                "by_name": {
+                    name: _estimates(own, on if name in results.models else "test")
+                    for name, own in part.by_name.items()
+                },
             }
             for part in results.slices
         ],
@@ -141,10 +144,10 @@ def _model(model: ModelResult, on: str, with_coefficients: bool) -> Stored:
     return stored | ({"coefficients": model.coefficients} if with_coefficients else {})
 
 
-def _hypothesis(hypothesis: HypothesisResult, on: str) -> Stored:
+def _hypothesis(hypothesis: HypothesisResult) -> Stored:
     return {
         "form": hypothesis.form,
-        "estimates": _estimates(hypothesis.estimates, on),
+        "estimates": _estimates(hypothesis.estimates, "test"),
         **_textbook(hypothesis.textbook),
     }
 

@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evalspec.diagnostics import mistake
@@ -22,6 +22,13 @@ def explained(action: str, path: Path, help: str | None = None) -> Iterator[None
     except OSError as error:
         cause = (error.strerror or str(error)).lower()
         raise mistake(f"cannot {action} `{path}`: {cause}", help=help) from None
+
+
+def real(path: Path) -> Path:
+    """With its links followed. A loop of links is an `OSError` on every version of Python."""
+    with suppress(FileNotFoundError):
+        path.stat()
+    return path.resolve()
 
 
 if sys.platform == "win32":
@@ -56,7 +63,7 @@ else:
 def require_writable(path: Path, help: str | None = None) -> None:
     """Refuse a file or folder that could not be written, before any time is spent on it."""
     with explained("write", path, help):
-        place = path.resolve()
+        place = real(path)
         nearest = next(above for above in (place, *place.parents) if above.exists())
         if nearest == place and not place.is_dir():
             nearest = place.parent

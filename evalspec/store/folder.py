@@ -6,11 +6,11 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from evalspec.diagnostics import mistake
-from evalspec.store.disk import PARTIAL, explained, locked, require_writable, write_new
+from evalspec.store.disk import PARTIAL, explained, locked, real, require_writable, write_new
 from evalspec.store.marks import RESULTS, ROWS, our_files
 
 _ALWAYS_WRITTEN = ("report.html", "report.md", ROWS, RESULTS)
@@ -18,17 +18,17 @@ _ELSEWHERE = "name another folder with `--out`"
 
 
 def report_folder(spec: Path, draft: bool = False) -> Path:
+    if os.path.isdir(spec):  # noqa: PTH112 (this one never raises)
+        raise mistake(f"`{spec}` is a folder", help="name a spec, such as `cars.eval`")
     return spec.with_suffix(".draft" if draft else ".report")
 
 
 def check_folder(folder: Path) -> None:
     """Refuse now what `write_folder` would refuse after the fits."""
     with explained("write", folder, _ELSEWHERE):
-        if folder.exists():
-            with locked(folder.resolve().parent):
-                _refuse_clashes(folder, _ALWAYS_WRITTEN, our_files(folder))
-                require_writable(folder, _ELSEWHERE)
-        else:
+        parent = real(folder).parent
+        with locked(parent) if parent.exists() else nullcontext():
+            _refuse_clashes(folder, _ALWAYS_WRITTEN, our_files(folder))
             require_writable(folder, _ELSEWHERE)
 
 
@@ -39,7 +39,7 @@ def write_folder(folder: Path, files: Mapping[str, Iterable[bytes]]) -> None:
     one in a single step. In any other, the files are renamed one by one.
     """
     with explained("write", folder):
-        place = folder.resolve()
+        place = real(folder)
         place.parent.mkdir(parents=True, exist_ok=True)
         with locked(place.parent):
             beside, inside = place.parent / f".{place.name}{PARTIAL}", place / PARTIAL

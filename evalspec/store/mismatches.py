@@ -55,7 +55,7 @@ def in_rows(saved: pl.DataFrame, fresh: pl.DataFrame) -> list[Mismatch]:
 
 def _differ(saved: pl.Series, fresh: pl.Series) -> Flags:
     differ = saved.ne_missing(fresh).to_numpy()
-    if not differ.any() or saved.name in ("row", "key", "fold", "group"):
+    if not differ.any() or saved.name in ("row", "key", "fold", "outer", "group"):
         return differ
     old, new = (texts.cast(pl.Float64, strict=False).to_numpy() for texts in (saved, fresh))
     present = new[np.isfinite(new)]

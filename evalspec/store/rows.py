@@ -72,8 +72,8 @@ def _cells(column: RowColumn, labels: pl.Series | None, rows: Rows) -> pl.Series
         # A blank is -1, and so the null at the end.
         return labels.extend_constant(None, 1).gather(values.astype(np.int64))
     if values.dtype == np.uint64:
-        digits = _text([values.astype(">u8").tobytes().hex(" ", 8)])
-        return _KEY_PREFIX + digits.str.split(" ").explode().head(len(values))
+        octets = pl.Series(values.astype(">u8").view(np.uint8).reshape(-1, 8))
+        return _KEY_PREFIX + octets.cast(pl.List(pl.UInt8)).cast(pl.Binary).bin.encode("hex")
     if values.dtype.kind == "f":
         return pl.Series(np.where(np.isinf(values), np.nan, values + 0.0), nan_to_null=True)
     return pl.Series(values)

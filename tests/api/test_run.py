@@ -64,7 +64,7 @@ def test_candidates_and_comparisons_are_frames_and_figures_are_figures(result):
     best = candidates.sort("score").row(0, named=True)
     assert (best["model"], best["selected"]) == (result.winner, True)
     assert result.comparisons.select("a", "b").rows() == [("curve", "near")]
-    assert {type(figure) for figure in result.figures.values()} == {Figure}
+    assert {isinstance(figure, Figure) for figure in result.figures.values()} == {True}
 
 
 def test_counts_alone_give_empty_frames():

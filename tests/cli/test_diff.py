@@ -119,6 +119,20 @@ def test_turning_the_positive_class_changes_no_ranking(project):
     assert score["verdict"] == "same"
 
 
+def test_saved_grades_are_paired_by_id_whatever_the_order_of_the_file(project):
+    (project.folder / "a.csv").unlink()
+    spec = 'id question\nhypothesis bot = grades ok in "bot.csv"'
+    project.write("bot.csv", "question,ok\n" + "".join(f"q{n},{int(n < 30)}\n" for n in range(50)))
+    run_as(project, "old", spec)
+    lines = [f"q{n},{int(2 <= n < 42)}\n" for n in reversed(range(50))]
+    project.write("bot.csv", "question,ok\n" + "".join(lines))
+    run_as(project, "new", spec)
+    [score] = changes(project)["scores"]
+    # 12 gained and 2 lost: McNemar's corrected z is 9/√14, and twice its normal tail is 0.016157.
+    assert (score["difference"], score["verdict"]) == (0.2, "better")
+    assert score["p"] == pytest.approx(0.016157, rel=1e-4)
+
+
 def test_counts_are_compared_as_separate_samples(project):
     hypothesis = "hypothesis h = {} errors in 100"
     [score] = diff(project, hypothesis.format(40), hypothesis.format(10))["scores"]

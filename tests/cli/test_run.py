@@ -92,15 +92,23 @@ class TestOptions:
         assert project.files() == before
 
 
-@pytest.mark.parametrize("out", ["a.csv", "a.csv/below", "mine"])
+@pytest.mark.parametrize("out", ["a.csv", "a.csv/below", "mine", "loop"])
 def test_a_place_that_cannot_take_the_report_is_refused_before_any_fit(project, forbid_fits, out):
     project.write("mine/report.md", "My own report")
+    (project.folder / "loop").symlink_to("loop")
     before = project.files()
     forbid_fits()
     done = project("run", "a.eval", "--out", out)
     assert done.status == 2
     assert "`--out`" in done.err
     assert project.files() == before
+
+
+@pytest.mark.parametrize("command", ["run", "check", "verify"])
+@pytest.mark.parametrize("spec", [".", "a.csv", "nowhere.eval"])
+def test_what_is_no_spec_gets_one_message(project, command, spec):
+    done = project(command, spec)
+    assert (done.status, done.err.count("error:")) == (2, 1)
 
 
 def test_a_bug_is_status_70_with_a_traceback_only_on_request(project, forbid_fits, monkeypatch):
