@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from evalspec.plan import ModelPlan, Plan, Protocol
 from evalspec.report.numbers import count, percent, rounding
 from evalspec.report.sweeps import setting
@@ -75,6 +77,17 @@ def candidates(plan: Plan) -> int:
 def scored_rows(plan: Plan, rows: int) -> str:
     """`79 test rows`."""
     return count(rows, "test row" if plan.has_test_set else "row")
+
+
+def scored_winner(results: Results) -> str:
+    """Whose the winner's predictions are: in nested folds, several models may take turns."""
+    in_turns = results.plan.estimated_on == "nested cv" and len(declared(results.plan)) > 1
+    return "winner" if in_turns else results.winner or ""
+
+
+def behaviours(results: Results) -> list[Behaviour]:
+    name = scored_winner(results)
+    return [replace(b, name=name) if b.name == results.winner else b for b in results.behaviours]
 
 
 def held_out_rows(results: Results, behaviour: Behaviour, rows: int) -> str:

@@ -93,22 +93,29 @@ def test_no_test_row_reaches_a_draft():
     assert "the test set is shut" in summary(first)
 
 
-def test_the_textbook_interval_is_worked_as_in_mitchell():
-    """Machine Learning, section 5.2.2; the exact limits are those of R's binom.test."""
-    text = gallery.files("textbook")["report.md"]
-    assert "p = 12/40 = 0.300" in text
-    assert "√(0.300 × 0.700 / 40) = 0.0725" in text
-    assert "0.300 ± 1.96 × 0.0725 = 0.300 ± 0.142`, which is **0.158 to 0.442**" in text
-    assert "is 8.40, so **the conditions hold**" in text
-    assert "| 0.166 to 0.465 |" in text
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        ("textbook", "p = 12/40 = 0.300"),
+        ("textbook", "√(0.300 × 0.700 / 40) = 0.0725"),
+        ("textbook", "0.300 ± 1.96 × 0.0725 = 0.300 ± 0.142`, which is **0.158 to 0.442**"),
+        ("textbook", "is 8.40, so **the conditions hold**"),
+        ("textbook", "| 0.166 to 0.465 |"),
+        ("counts", "√(0.300 × 0.700 / 100 + 0.200 × 0.800 / 100) = 0.0608"),
+        ("counts", "**−0.019 to 0.219**"),
+        ("counts", "separate samples"),
+    ],
+)
+def test_the_textbook_interval_is_worked_as_in_mitchell(name, step):
+    """Machine Learning, sections 5.2.2 and 5.5; the exact limits are those of R's binom.test."""
+    assert step in gallery.files(name)["report.md"]
 
 
-def test_the_textbook_difference_is_worked_as_in_mitchell():
-    """Section 5.5: d = 0.10 with a standard error of 0.061."""
-    text = gallery.files("counts")["report.md"]
-    assert "√(0.300 × 0.700 / 100 + 0.200 × 0.800 / 100) = 0.0608" in text
-    assert "**−0.019 to 0.219**" in text
-    assert "separate samples" in text
+def test_nested_predictions_are_not_credited_to_one_of_several_models():
+    text = "predict y from x; model linear; model poly degree 2; split none"
+    report = markdown(gallery.run(text, gallery.numbers()))
+    assert "the largest miss of `winner`" in report
+    assert "`winner` is whichever model won in each fold" in report
 
 
 def test_the_textbook_interval_is_called_unreliable_where_it_is():

@@ -117,6 +117,8 @@ def _explanation(results: Results, assessed: bool) -> list[str]:
         "nested cv": f"The whole selection was repeated in {plan.protocol.outer_folds} outer "
         "folds, and each winner was scored on rows that had no part in choosing or fitting it.",
     }[plan.estimated_on]
+    if wording.scored_winner(results) != results.winner:
+        return [how, f"Here {code('winner')} is whichever model won in each fold.", meaning]
     first = "This is the only plan that has been scored on these test rows."
     return [how, first if results.looks == 1 and plan.has_test_set else "", meaning]
 

@@ -21,7 +21,7 @@ from evalspec.report.charts import (
 from evalspec.report.document import Block, Figure, Table
 from evalspec.report.numbers import Rounding, count, stated
 from evalspec.report.text import code, listing, strong
-from evalspec.report.wording import MOST_BEHAVIOURS, held_out_rows
+from evalspec.report.wording import MOST_BEHAVIOURS, behaviours, held_out_rows
 from evalspec.results.evaluation import Behaviour, Results, Roc
 
 _MOST_LABELLED = 6  # curves that a legend can tell apart
@@ -33,7 +33,7 @@ _SHARE = Rounding(0, percent=True, unit="%")
 
 def blocks(results: Results) -> list[Block]:
     found = _confusions(results)
-    ranked = [behaviour for behaviour in results.behaviours if behaviour.roc]
+    ranked = [behaviour for behaviour in behaviours(results) if behaviour.roc]
     if len(results.plan.classes) > 2:
         for behaviour in ranked[:MOST_BEHAVIOURS]:
             curves = {roc.label: roc for roc in behaviour.roc}
@@ -47,7 +47,7 @@ def blocks(results: Results) -> list[Block]:
 
 def _confusions(results: Results) -> list[Block]:
     labels = results.plan.classes
-    counted = [(b, b.confusion) for b in results.behaviours if b.confusion is not None]
+    counted = [(b, b.confusion) for b in behaviours(results) if b.confusion is not None]
     counted = [(b, counts) for b, counts in counted if counts.any()][:MOST_BEHAVIOURS]
     if not counted:
         return []

@@ -8,6 +8,7 @@ from evalspec.plan import ModelPlan, Plan
 from evalspec.report import wording
 from evalspec.report.document import Paragraph, Section
 from evalspec.report.numbers import count, percent
+from evalspec.report.parts.assessment import threshold
 from evalspec.report.parts.comparisons import test_phrase
 from evalspec.report.sweeps import shown_value
 from evalspec.report.text import code, listing
@@ -100,6 +101,7 @@ def _design(results: Results) -> list[str]:
         f"{on_metric} selected {wording.fitted(winner)}{wording.one_se_rule(protocol)}."
         if winner and wording.candidates(plan) > 1
         else "",
+        threshold(results),
         _assessment(results),
         f"We scored {hypotheses}, trained elsewhere, as well." if hypotheses else "",
     ]

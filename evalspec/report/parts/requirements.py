@@ -119,4 +119,6 @@ def _subgroups(results: Results, verdict: Verdict) -> Table:
         )
     level = wording.interval_heading(results.plan.level)
     header = ["Subgroup", "Outcome", "Rows", "Estimate", level, "Rows to decide"]
+    if not any(row[-1] for row in rows):
+        header, rows = header[:-1], [row[:-1] for row in rows]
     return Table(f"{code(verdict.text)}, subgroup by subgroup.", header, rows, "ll")

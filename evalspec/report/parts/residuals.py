@@ -8,15 +8,15 @@ from evalspec.report.charts import Axis, Chart, Line, Points, Rule, chart_name
 from evalspec.report.document import Block, Figure, Table
 from evalspec.report.numbers import Rounding, column, count
 from evalspec.report.text import code
-from evalspec.report.wording import MOST_BEHAVIOURS, fitted, held_out_rows
+from evalspec.report.wording import MOST_BEHAVIOURS, behaviours, fitted, held_out_rows
 from evalspec.results.evaluation import Behaviour, FittedCurve, Residuals, Results
 
 
 def blocks(results: Results) -> list[Block]:
     found: list[Block] = []
-    for behaviour in results.behaviours[:MOST_BEHAVIOURS]:
+    for behaviour in behaviours(results)[:MOST_BEHAVIOURS]:
         if behaviour.curve is not None:
-            found.append(_curve(results, behaviour.name, behaviour.curve))
+            found.append(_curve(results, results.winner or behaviour.name, behaviour.curve))
         if behaviour.residuals is not None and len(behaviour.residuals.actual):
             found.append(_residuals(results, behaviour, behaviour.residuals))
     return found

@@ -117,7 +117,9 @@ def _selecting(model: ModelResult, line: Sweep, axis: Axis, label: str) -> list[
     at = [i for i, candidate in enumerate(line.candidates) if candidate == model.selected]
     errors[np.clip(scores, axis.low, axis.high) != scores] = np.nan  # no band off the chart
     low, high = scores - errors, scores + errors
-    marks: list[Mark] = [Band(line.x, low, high, in_view=[*low[at], *high[at]], colour=HELD_OUT)]
+    usual = errors <= 4 * errors[at].sum()
+    in_view = [*low[usual], *high[usual]]
+    marks: list[Mark] = [Band(line.x, low, high, in_view=in_view, colour=HELD_OUT)]
     marks.append(Line(line.x, scores, marker="o", label=label, colour=HELD_OUT))
     settings = list(line.others)[:: 1 + len(line.others) // _MOST_OTHER_LINES]
     others = [[model.candidates[i].score for i in line.others[other]] for other in settings]

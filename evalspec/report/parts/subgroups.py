@@ -89,7 +89,7 @@ def _table(results: Results, column: str, slices: Sequence[Slice]) -> Table:
     metric, label = results.plan.metric, wording.metric_label(results.plan.metric)
     cells = aligned([s.estimates[metric] for s in slices], metric)
     header = [capital(label), wording.interval_heading(results.plan.level)]
-    caption = f"The {label} of {code(results.winner or '')}; {direction(metric)}."
+    caption = f"The {label} of {code(wording.scored_winner(results))}; {direction(metric)}."
     if any(s.estimates[metric].low is None for s in slices):
         caption += " A dash is a number that these rows leave undefined."
     return _grid(caption, column, slices, header, cells, folded=len(slices) > MOST_INTERVALS)
