@@ -12,7 +12,8 @@ from time import monotonic, sleep
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from distributed import Client, KilledWorker, Security, comm
+from distributed import Client, KilledWorker, Security
+from distributed.comm.core import connect
 
 from evalspec.diagnostics import EvalspecError, mistake
 from evalspec.execution import remote
@@ -56,7 +57,7 @@ async def _greet(address: str) -> None:
     if not address.strip():
         raise ValueError("Dask would take this for a cluster of its own choosing")
     async with asyncio.timeout(CONNECT_SECONDS):
-        link = await comm.connect(address, **Security().get_connection_args("client"))
+        link = await connect(address, **Security().get_connection_args("client"))
         await link.close()
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 from evalspec.arrays import Floats
 from evalspec.data.dataset import Dataset
 from evalspec.models.design import Design
+from evalspec.models.estimator_class import load
 from evalspec.models.joined import chosen
 from evalspec.models.path import Description, Health
 from evalspec.plan import Learner, Params
@@ -46,7 +46,7 @@ class MatrixPath(ABC):
         if self.needs_variation and not (varies and np.ptp(target)):
             self._constant = np.bincount(target) / len(target) if data.classes else target.mean()
         else:
-            with single_threaded():
+            with single_threaded(learner.estimator):
                 self.learn(self._matrix(data), target)
 
     @abstractmethod
@@ -67,7 +67,7 @@ class MatrixPath(ABC):
     def predict(self, data: Dataset, candidates: Sequence[int] | None = None) -> Floats:
         wanted = chosen(candidates, len(self.healths))
         if self._constant is None and wanted and len(data):
-            with single_threaded():
+            with single_threaded(self.learner.estimator):
                 outputs = self.read(self._matrix(data), wanted)
         else:
             outputs = np.empty((len(wanted), len(data), *([self.classes] if data.classes else [])))
@@ -99,10 +99,10 @@ def real(params: Params, name: str) -> float:
 
 
 @contextmanager
-def single_threaded() -> Iterator[None]:
+def single_threaded(estimator: str | None = None) -> Iterator[None]:
     """Holds OpenMP, whose limit belongs to each thread, and sets aside a notebook's own config."""
     with (
-        _openmp(len(sys.modules)).limit(limits=1),
+        _openmp(estimator).limit(limits=1),
         sklearn.config_context(
             assume_finite=True, transform_output="default", array_api_dispatch=False
         ),
@@ -110,7 +110,9 @@ def single_threaded() -> Iterator[None]:
         yield
 
 
-@lru_cache(maxsize=1)
-def _openmp(imported: int) -> ThreadpoolController:
-    """The search takes milliseconds, and can find more only after another import."""
+@cache
+def _openmp(estimator: str | None) -> ThreadpoolController:
+    """The search takes milliseconds. An estimator's package may bring a runtime of its own."""
+    if estimator:
+        load(estimator)
     return ThreadpoolController().select(user_api="openmp")

@@ -138,10 +138,10 @@ def _check_names(name: str, kind: Any, written: Params) -> None:
                 f"a spec cannot set `{parameter}`, because {_REFUSED[parameter]}",
                 help="leave it out",
             )
-    for parameter in named.values():
-        if parameter.default is parameter.empty and parameter.name not in written:
+    for parameter, stated in named.items():
+        if stated.default is stated.empty and parameter not in written:
             mistakes.add(
-                f"`{name}` needs a value for `{parameter.name}`",
+                f"`{name}` needs a value for `{parameter}`",
                 help="if that is another estimator, wrap the two in a class of your own",
             )
     mistakes.raise_any()

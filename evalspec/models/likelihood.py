@@ -6,7 +6,9 @@ sets × (classes − 1) × columns. All sets are rows of one product with each p
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +26,14 @@ class Piece(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Floats, target: Integers, classes: int, block: int = 0) -> Piece:
-        columns = np.empty((1 + matrix.shape[1], len(target)))
-        columns[0], columns[1:] = 1, matrix.T
         marks = (target == np.arange(1, classes)[:, None]).astype(float)
-        return cls(columns, marks, block)
+        return cls(with_ones(matrix), marks, block)
+
+
+def with_ones(matrix: Floats) -> Floats:
+    columns = np.empty((1 + matrix.shape[1], len(matrix)))
+    columns[0], columns[1:] = 1, matrix.T
+    return columns
 
 
 def piece_rows(rows: int, width: int) -> list[slice]:
@@ -77,7 +83,7 @@ class Likelihood:
         members = self._members[sets]
 
         def on_pieces(pieces: Integers) -> Floats:
-            return sum(_hessian(self._pieces[piece].columns, weights) for piece in pieces)
+            return hessian_at(weights, (self._pieces[piece].columns for piece in pieces))
 
         # Neighbouring pieces that belong to the same sets are added up before they are shared out.
         used = np.flatnonzero(members.any(axis=0))
@@ -101,7 +107,12 @@ def _shares(scores: Floats) -> tuple[Floats, Floats]:
     return scores, shifts + np.log(normaliser, out=normaliser).sum(axis=1)
 
 
-def _hessian(columns: Floats, weights: Floats) -> Floats:
+def hessian_at(weights: Floats, pieces: Iterable[Floats]) -> Floats:
+    """Over pieces of columns. It does not depend on the rows' classes."""
+    return reduce(iadd, (_hessian(weights, columns) for columns in pieces))
+
+
+def _hessian(weights: Floats, columns: Floats) -> Floats:
     shares = _shares((weights @ columns)[None])[0][0]
     width = len(columns)
     hessian = np.empty((weights.size, weights.size))

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from evalspec.arrays import Floats, Rows
+from evalspec.arrays import Floats
 from evalspec.data.dataset import Dataset
 from evalspec.models import descent, newton
 from evalspec.models.design import Design, design_columns
 from evalspec.models.joined import chosen
 from evalspec.models.logistic_unions import shared_fits
 from evalspec.models.path import Description, Footprint, Health, Path, Unions
-from evalspec.models.unions import in_parts, only
+from evalspec.models.unions import in_parts, only, training_rows, whole
 from evalspec.plan import Learner, Params
 
 
@@ -27,7 +25,7 @@ def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | 
         if (fits := shared_fits(data, unions, _penalties(part))) is None:
             return None
         return [
-            _LogisticPath(*own, data, tuple(unions.blocks[b] for b in np.flatnonzero(member)))
+            _LogisticPath(*own, data, Unions(unions.blocks, member[None]))
             for own, member in zip(fits, unions.members)
         ]
 
@@ -50,7 +48,7 @@ def _fit_part(data: Dataset, learner: Learner) -> Path:
     penalties = _penalties(learner)
     design = Design.learn(data, standardise=True, drop_reference=not penalties[0])
     solutions = newton.solve(design.matrix(data), data.target, data.classes, penalties)
-    return _LogisticPath(design, solutions, data, (slice(None),))
+    return _LogisticPath(design, solutions, data, whole(data))
 
 
 def _method(params: Params) -> str:
@@ -67,7 +65,7 @@ class _LogisticPath:
     solutions: Sequence[newton.Solution]
     # The training rows, for degrees of freedom that cost a Hessian and are seldom asked for.
     data: Dataset
-    blocks: tuple[Rows, ...]
+    training: Unions
 
     def predict(self, data: Dataset, candidates: Sequence[int] | None = None) -> Floats:
         solutions = [self.solutions[each] for each in chosen(candidates, len(self.solutions))]
@@ -78,11 +76,12 @@ class _LogisticPath:
 
     def describe(self, candidate: int) -> Description:
         solution = self.solutions[candidate]
-        pieces = self.blocks if solution.penalty else [slice(0)]
-        matrix = np.hstack([self.design.matrix(self.data.take(rows)).T for rows in pieces]).T
+        rows = self.data.take(slice(0))
+        if solution.penalty:
+            rows = training_rows(self.data, self.training, self.training.members[0])
         return Description(
             newton.coefficients(
                 self.data, solution.intercepts, solution.weights, self.design.coefficients
             ),
-            newton.parameters(matrix, solution),
+            newton.parameters(self.design.matrix(rows), solution),
         )

@@ -71,7 +71,7 @@ class Neighbours:
         offsets -= queries[:, None]
         distances = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))
         order = np.argsort(distances)
-        distances, rows = (np.take_along_axis(each, order, axis=1) for each in (distances, rows))
+        distances, rows = np.sort(distances), np.take_along_axis(rows, order, axis=1)
         farther = np.diff(distances, prepend=0) > _allowance(distances)
         return np.sort(np.cumsum(farther, axis=1) * len(self._points) + rows) % len(self._points)
 
@@ -82,6 +82,9 @@ def _allowance(distances: Floats) -> Floats:
 
 def _distinct(points: Floats) -> tuple[Integers, Integers]:
     """One position for each distinct row, and which of those each row is a copy of."""
+    # Sorting one number for each row is far quicker, and mostly shows that there are no copies.
+    if np.diff(np.sort(points @ np.sqrt(np.arange(points.shape[1]) + np.pi))).all():
+        return np.arange(len(points)), np.arange(len(points))
     whole_rows = np.ascontiguousarray(points).view(f"V{8 * points.shape[1]}")[:, 0]
     _, first, copies = np.unique(whole_rows, return_index=True, return_inverse=True)
     return first, copies

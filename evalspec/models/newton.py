@@ -11,8 +11,8 @@ from evalspec.arrays import Floats, Integers
 from evalspec.data.dataset import Dataset
 from evalspec.models.design import moments, reciprocal
 from evalspec.models.least_squares import independent, triangle
-from evalspec.models.likelihood import Likelihood
-from evalspec.models.newton_steps import Newton, class_coupling, log_odds
+from evalspec.models.likelihood import Likelihood, hessian_at, piece_rows, with_ones
+from evalspec.models.newton_steps import Newton, class_coupling, log_odds, penalty_form
 from evalspec.models.path import Health
 
 # With more weights than this, a penalised fit does without the Hessian.
@@ -98,10 +98,10 @@ def parameters(matrix: Floats, solution: Solution) -> float | None:
     free = weights[1:] - weights[0]
     if free.size > 4 * HESSIAN_WEIGHTS:
         return None
-    likelihood = Likelihood.of(matrix, np.zeros(len(matrix), int), len(weights))
-    hessian = likelihood.hessians(free, np.zeros(1, int))[0]
-    shrink = np.kron(class_coupling(len(free)), np.diag(np.arange(free.shape[1]) > 0))
-    return float(np.linalg.solve(hessian + solution.penalty * shrink, hessian).trace())
+    pieces = piece_rows(len(matrix), free.size)
+    hessian = hessian_at(free, (with_ones(matrix[rows]) for rows in pieces))
+    system = hessian + solution.penalty * penalty_form(*free.shape)
+    return float(np.linalg.solve(system, hessian).trace())
 
 
 def coefficients(

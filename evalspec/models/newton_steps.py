@@ -21,6 +21,12 @@ _SHARED_STEPS = 12
 # The Newton decrement is twice the loss that is left to gain.
 _NOTHING_LEFT = 1e-9
 _ROUNDING = 1e-22
+# The last step moves the scores by this much, as a root mean square, and gains two more digits
+# or so. Along the penalties of a large data set it may be longer: a thousandth of their noise.
+_LAST_STEP = 1e-8
+_LAST_STEP_FOR_ROW = 1e-9
+_LONGEST_LAST_STEP = 5e-5
+_LARGE_ROWS = 5000
 
 
 class Stop(NamedTuple):
@@ -37,6 +43,11 @@ def class_coupling(free: int) -> Floats:
     With more than two classes it is on the weights of every class, which then add up to 0.
     """
     return np.eye(free) - (1 / (free + 1) if free > 1 else 0)
+
+
+def penalty_form(free: int, width: int) -> Floats:
+    """The penalty's Hessian for λ = 1. It leaves the intercepts alone."""
+    return np.kron(class_coupling(free), np.diag(np.arange(width) > 0)).astype(float)
 
 
 def log_odds(likelihood: Likelihood) -> Floats:
@@ -59,40 +70,45 @@ class Newton:
         self._weights[..., 0] = log_odds(likelihood)
         everyone = np.arange(sets)
         self._loss, self._gradient = self._evaluate(self._weights, everyone)
+        self._form = penalty_form(free, width)
         self._sharing = sets > 1
         self._hessians = np.empty((sets, free * width, free * width))
         self._refresh(everyone)
         # All rows weigh the same so far, so this gives the mean square of a change in the scores.
         self._metric = self._hessians[:, :width, :width] / self._hessians[:, :1, :1]
         self._unused = np.tile(np.diagonal(self._metric, axis1=1, axis2=2) == 0, free)
-        # The step that is this small is still taken, and so gains two more digits or so.
-        self._tolerance = 1e-8 if likelihood.rows.max() < 5000 else 1e-6
+        # A Hessian is renewed when a step leaves more than this share; a large one less readily.
         self._slow = 0.003 if free * width < 100 else 0.1
 
     def minimise(self, penalty: float, most_steps: int = MOST_STEPS) -> Stop:
         """From where the last penalty ended."""
-        count, free, width = self._weights.shape
-        shrink = np.kron(penalty * class_coupling(free), np.diag(np.arange(width) > 0))
+        count = len(self._weights)
+        shrink = penalty * self._form
         stop = Stop(self._weights.copy(), np.zeros(count, bool), np.zeros(count, bool))
-        sets = np.arange(count)
-        factors = {each: self._factor(each, shrink) for each in sets}
+        sets, rows = np.arange(count), self._likelihood.rows
+        last_step = _LAST_STEP
+        if penalty and rows.min() >= _LARGE_ROWS:
+            last_step = min(_LAST_STEP_FOR_ROW * rows.min(), _LONGEST_LAST_STEP)
+        factors = {each: self._factor(each, shrink) for each in range(count)}
         before, streak = np.full(count, np.inf), np.zeros(count, int)
         for taken in range(most_steps):
             steps, decrements = self._steps(sets, factors, shrink)
-            slow = (decrements > self._slow * before[sets]) & ~self._small(steps, sets)
+            moves = self._moves(steps, sets)
+            slow = (decrements > self._slow * before[sets]) & (moves > last_step)
             streak[sets] = np.where(slow, streak[sets] + 1, 0)
             if slow.any():
                 if taken > _SHARED_STEPS or ((streak[sets] > 1) & (decrements < 0.01)).any():
                     self._sharing = False
                 renewed = sets if self._sharing else sets[slow]
                 self._refresh(renewed)
-                factors |= {each: self._factor(each, shrink) for each in renewed}
+                factors |= {each: self._factor(each, shrink) for each in renewed.tolist()}
                 steps, decrements = self._steps(sets, factors, shrink)
+                moves = self._moves(steps, sets)
 
             stalled = (streak[sets] > 2) & (decrements > 0.1 * before[sets])
             stalled &= decrements < _NOTHING_LEFT
-            moving = self._mean_square(steps, sets) * self._likelihood.rows[sets] > 0.1
-            settled = self._small(steps, sets) | (decrements < _ROUNDING) | (stalled & ~moving)
+            moving = moves**2 * rows[sets] > 0.1
+            settled = (moves <= last_step) | (decrements < _ROUNDING) | (stalled & ~moving)
             receding = stalled & moving & (penalty == 0)
             stop.weights[sets] = self._weights[sets] + steps * settled[:, None, None]
             stop.settled[sets], stop.receding[sets] = settled & ~receding, receding
@@ -160,11 +176,8 @@ class Newton:
     def _mapped(self, weights: Floats, sets: Integers) -> Floats:
         return weights if self._maps is None else weights @ self._maps[sets].transpose(0, 2, 1)
 
-    def _mean_square(self, steps: Floats, sets: Integers) -> Floats:
-        return (steps @ self._metric[sets] * steps).sum(axis=(1, 2))
-
-    def _small(self, steps: Floats, sets: Integers) -> Flags:
-        return self._mean_square(steps, sets) < self._tolerance**2
+    def _moves(self, steps: Floats, sets: Integers) -> Floats:
+        return np.sqrt(np.abs((steps @ self._metric[sets] * steps).sum(axis=(1, 2))))
 
 
 def _flat(weights: Floats) -> Floats:

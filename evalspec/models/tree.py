@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evalspec.arrays import Floats, Integers
+from evalspec.arrays import Floats, Integers, threaded
 from evalspec.data.dataset import Dataset
 from evalspec.models.adapter import MatrixPath, whole
 from evalspec.models.cart import Cart, Ground, Singles
@@ -65,11 +65,13 @@ class _TreePath(MatrixPath):
         if self._sizes.max() <= (stage + 1) * STAGE_DEPTH:
             return top
         leaves = top.tree.apply(features)
-        branches = {}
-        for leaf in np.flatnonzero(top.sizes == STAGE_DEPTH):
+
+        def branch(leaf: int) -> Cart | _Stem:
             rows = np.flatnonzero(leaves == leaf)
-            branches[int(leaf)] = self._staged(features[rows], target[rows], stage + 1)
-        return _Stem(top, branches)
+            return self._staged(features[rows], target[rows], stage + 1)
+
+        deepest = np.flatnonzero(top.sizes == STAGE_DEPTH).tolist()
+        return _Stem(top, dict(zip(deepest, threaded(branch, deepest, 20 * features.size))))
 
     def _grow(self, features: Singles, target: NDArray[Any], **limits: int) -> Cart:
         params = self.learner.grid[0]

@@ -26,9 +26,8 @@ def status(matrix, target, classes=2):
 def is_separated(matrix, target, classes):
     """Konis's linear programme: can some margin be raised while none is lowered?"""
     design, marks = np.column_stack([np.ones(len(matrix)), matrix]), np.eye(classes)
-    margins = np.array(
-        [np.outer(marks[own] - other, row).ravel() for row, own in zip(design, target) for other in marks]
-    )  # fmt: skip
+    leads = marks[target][:, None] - marks
+    margins = np.einsum("rok,rc->rokc", leads, design).reshape(len(matrix) * classes, -1)
     best = linprog(-margins.sum(axis=0), -margins, np.zeros(len(margins)), bounds=(-1, 1))
     return -best.fun > 1e-7
 
