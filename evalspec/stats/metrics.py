@@ -26,7 +26,6 @@ __all__ = [
     "confusion",
     "is_rate",
     "measure",
-    "roc",
     "roc_curves",
     "value",
 ]
@@ -195,13 +194,8 @@ def confusion(predictions: Predictions) -> Integers:
     return matrix
 
 
-def roc(positive: Flags, score: Floats, points: int = 200) -> tuple[Floats, Floats]:
-    """False- and true-positive rates, from (0, 0) to (1, 1)."""
-    return Ranking(positive, score).curve(points)
-
-
 def roc_curves(predictions: Predictions, points: int = 200) -> dict[int, tuple[Floats, Floats]]:
-    """The first repeat's curve of each class that has one, from the sort that AUC has made."""
+    """False- and true-positive rates of the first repeat, for each class that has a curve."""
     try:
         return {label: own[0].curve(points) for label, own in _rankings(predictions).items()}
     except Undefined:

@@ -81,9 +81,9 @@ class Ranking:
         ordered, last = units[self.order], self.called.astype(np.intp) - 1
         for unit in np.flatnonzero(large & (sizes > 1)):
             kept = ordered != unit
-            true: Floats = np.cumsum(kept & self.sorted_positive, dtype=float)[last]
+            true = np.cumsum(kept & self.sorted_positive, dtype=np.float64)[last]
             precision = true / np.maximum(np.cumsum(kept)[last], 1)
-            changes[unit] = self.average_precision - _steps(true) @ precision / true[-1]
+            changes[unit] = self.average_precision - np.diff(true, prepend=0) @ precision / true[-1]
         return changes
 
     @cached_property

@@ -154,7 +154,6 @@ def test_confusion_and_roc():
     assert (metrics.confusion(model) == sk.confusion_matrix(model.target, guess)).all()
     positive, score = model.target == 2, model.probability[0, :, 2]
     wanted = sk.roc_curve(positive, score, drop_intermediate=False)[:2]
-    np.testing.assert_allclose(metrics.roc(positive, score), wanted)
     np.testing.assert_allclose(metrics.roc_curves(model)[2], wanted)
 
 
