@@ -45,4 +45,5 @@ def _holds_predictions(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return bool(_HEADER.match(file.readline(1 << 20)))
+        header = file.readline(1 << 20)
+    return not header or bool(_HEADER.match(header))  # an empty file has nothing to lose

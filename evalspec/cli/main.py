@@ -18,8 +18,8 @@ from evalspec.cli.status import Status, guarded
 
 
 def main() -> NoReturn:
-    # Imports make many objects and no garbage; looking for some would take a tenth of a short run.
-    gc.set_threshold(200_000)
+    # Imports make many objects and no garbage; so a short run should seldom look for any.
+    gc.set_threshold(30_000)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # a run would hold its threads idle, so start none
     terminal.prepare()
     if not os.environ.get("EVALSPEC_DEBUG"):

@@ -7,7 +7,7 @@ from typing import Any
 from evalspec.report import numbers
 from evalspec.report.markup import markdown
 from evalspec.report.numbers import count
-from evalspec.report.text import backticked, code, listing, plain, strong
+from evalspec.report.text import backticked, code, listing, literal, plain, strong
 from evalspec.results.changes import Change, Changes, Move
 from evalspec.vocabulary import METRICS
 
@@ -160,4 +160,4 @@ def _spec_lines(changes: Changes) -> list[str]:
     lines = [f"- {line}" for line in changes.removed_lines[:_MOST_LINES]]
     lines += [f"+ {line}" for line in changes.added_lines[:_MOST_LINES]]
     more = len(changes.removed_lines) + len(changes.added_lines) - len(lines)
-    return lines + [f"… and {count(more, 'more line')}"] * bool(more)
+    return [*map(literal, lines)] + [f"… and {count(more, 'more line')}"] * bool(more)
