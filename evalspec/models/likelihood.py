@@ -78,6 +78,15 @@ class Likelihood:
             gradient += member[:, None, None] * products
         return loss, gradient
 
+    def widest_odds(self, weights: Floats) -> Floats:
+        """For each set's weights, the largest log-odds of one class to another on any row."""
+
+        def on_piece(piece: Piece) -> Floats:
+            scores = np.tensordot(weights, piece.columns, 1)
+            return (scores.max(axis=1, initial=0) - scores.min(axis=1, initial=0)).max(axis=1)
+
+        return np.max(threaded(on_piece, self._pieces, self._all_rows * len(weights)), axis=0)
+
     def hessians(self, weights: Floats, sets: Integers) -> Floats:
         """The Hessian of each of these sets, all at the same (classes − 1) × columns weights."""
         members = self._members[sets]

@@ -17,10 +17,13 @@ from evalspec.models.likelihood import Likelihood
 
 MOST_STEPS = 200
 _HALVINGS = 50
+_GROWTH = 10
 _SHARED_STEPS = 12
 # The Newton decrement is twice the loss that is left to gain.
 _NOTHING_LEFT = 1e-9
 _ROUNDING = 1e-22
+_SAFE_ODDS = 10
+_LEAST_PIVOT = 1e-12
 # The last step moves the scores by this much, as a root mean square, and gains two more digits
 # or so. Along the penalties of a large data set it may be longer: a thousandth of their noise.
 _LAST_STEP = 1e-8
@@ -107,7 +110,7 @@ class Newton:
 
             stalled = (streak[sets] > 2) & (decrements > 0.1 * before[sets])
             stalled &= decrements < _NOTHING_LEFT
-            moving = moves**2 * rows[sets] > 0.1
+            moving = self._moving(moves, sets)
             settled = (moves <= last_step) | (decrements < _ROUNDING) | (stalled & ~moving)
             receding = stalled & moving & (penalty == 0)
             stop.weights[sets] = self._weights[sets] + steps * settled[:, None, None]
@@ -118,7 +121,29 @@ class Newton:
             if not len(sets):
                 break
             self._advance(sets, steps[going], decrements[going], shrink)
+        if not penalty:
+            flat = self._on_flat_ground(np.flatnonzero(stop.settled))
+            stop.settled[flat], stop.receding[flat] = False, True
         return stop
+
+    def _on_flat_ground(self, sets: Integers) -> Integers:
+        """Those that only seem settled, since one long step took separated rows beyond rounding."""
+        if len(sets):
+            odds = self._likelihood.widest_odds(self._mapped(self._weights[sets], sets))
+            sets = sets[odds > _SAFE_ODDS]
+        if not len(sets):
+            return sets
+        self._sharing, unpenalised = False, 0 * self._form
+        self._refresh(sets)
+        factors = {each: self._factor(each, unpenalised) for each in sets.tolist()}
+        steps, _ = self._steps(sets, factors, unpenalised)
+        pivots = np.array([factor.diagonal() ** 2 for factor in factors.values()])
+        diagonals = np.diagonal(self._hessians[sets], axis1=1, axis2=2) + self._unused[sets]
+        singular = ((pivots < _LEAST_PIVOT * diagonals) | (diagonals == 0)).any(axis=1)
+        return sets[singular | self._moving(self._moves(steps, sets), sets)]
+
+    def _moving(self, moves: Floats, sets: Integers) -> Flags:
+        return moves**2 * self._likelihood.rows[sets] > 0.1
 
     def _steps(
         self, sets: Integers, factors: dict[int, Floats], shrink: Floats
@@ -133,6 +158,10 @@ class Newton:
         def objective(loss: Floats, weights: Floats) -> Floats:
             return loss + (_flat(weights) @ shrink * _flat(weights)).sum(axis=1) / 2
 
+        # Where the loss is all but straight, a Newton step has no bound of its own.
+        reach = _GROWTH * (1 + self._moves(self._weights[sets], sets))
+        shares = np.minimum(reach / self._moves(steps, sets), 1)
+        steps, decrements = steps * shares[:, None, None], decrements * shares
         for _ in range(_HALVINGS):
             start = self._weights[sets]
             loss, gradient = self._evaluate(start + steps, sets)

@@ -176,3 +176,27 @@ def test_badly_conditioned_columns_give_the_fit_of_well_conditioned_ones():
     chebyshev = np.polynomial.chebyshev.chebvander(2 * x - 1, 10)[:, 1:]
     ours = newton.probabilities(powers, newton.solve(powers, y, 2, [None]))[0]
     assert_allclose(ours, plain(1e-10).fit(chebyshev, y).predict_proba(chebyshev), atol=1e-7)
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize("order", [[0, 1], [1, 0]])
+def test_separation_is_found_when_the_first_step_goes_past_all_rounding(positive, order):
+    """If one row in 200 is positive, a level that is all positive scores 200 at once."""
+    rare = (np.arange(2000) % 250 == 9) | (np.arange(2000) < 2)
+    x = np.column_stack([np.arange(2000) < 2, np.sin(np.arange(2000))])[:, order]
+    data = dataset(rare == positive, 2, a=x[:, 0], b=x[:, 1])
+    assert status(x, data.target) == "separated"
+    assert not fitting.fit_unions(data, tables.folds(2000, 4, scattered=True), learner("logistic"))
+
+
+@pytest.mark.parametrize("penalty", [None, 1e-9])
+@pytest.mark.parametrize("positive", [0, 1])
+def test_it_comes_back_from_a_first_step_that_went_far_too_far(positive, penalty):
+    place = np.arange(50_000)
+    rare = np.where(place < 30, place < 29, place % 200 == 0) | (place >= 48_000) & (
+        place % 30 == 0
+    )
+    x = np.column_stack([place < 30, place >= 48_000]) * 1.0
+    solutions = newton.solve(x, (rare == positive) * 1, 2, [penalty])
+    assert solutions[0].health.status == "ok"
+    assert newton.probabilities(x[:1], solutions)[0, 0, positive] == pytest.approx(29 / 30)
