@@ -113,11 +113,12 @@ def _excerpt(span: Span) -> list[str]:
     lines += [f"{gutter} |", f"{span.line} | {shown}"]
     if span.column:
         before, marked = shown[: start - cut], shown[start - cut :][: span.length]
-        lines.append(f"{gutter} | {' ' * _width(before)}{'^' * max(_width(marked), 1)}")
+        lines.append(f"{gutter} | {' ' * width(before)}{'^' * max(width(marked), 1)}")
     return lines
 
 
-def _width(text: str) -> int:
+def width(text: str) -> int:
+    """In terminal cells."""
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
         for c in text

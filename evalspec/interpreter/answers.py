@@ -27,9 +27,10 @@ def compare(judge: Judge) -> tuple[Comparison, ...]:
     )
 
 
-def against_baseline(judge: Judge) -> Comparison | None:
+def against(judge: Judge, baseline: str) -> Comparison | None:
+    """The winner against a baseline, if there are both, outside the adjustment."""
     contenders, metric = judge.problem.questions.contenders, judge.problem.plan.metric
-    names = ("winner", "baseline")
+    names = ("winner", baseline)
     if not all(name in contenders and metric in contenders[name].metrics for name in names):
         return None
     found = judge.difference(*names)

@@ -9,59 +9,18 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from evalspec.arrays import Floats
 from evalspec.data.dataset import Dataset
 from evalspec.interpreter.folds import Folds
-from evalspec.interpreter.forecast import Forecast, blank_outputs, pooled
+from evalspec.interpreter.forecast import Forecast, pooled
 from evalspec.interpreter.memo import Memo
+from evalspec.interpreter.refit import BATCH, Refit, fit_batch
 from evalspec.models import fitting
 from evalspec.models.joined import narrowed
-from evalspec.models.path import Description, Health, Path, Status
+from evalspec.models.path import Health, Path, Status
 from evalspec.plan import Learner
 from evalspec.runtime import Arrays, Runtime
 
-# Sharing work costs blocks × training sets, so many folds go a batch at a time.
-_BATCH = 32
 _SEVERITY = {status: rank for rank, status in enumerate(get_args(Status))}
-
-
-class Refit:
-    """A learner's fit to all the training rows. It is made when first needed."""
-
-    def __init__(self, learner: Learner, data: Dataset, folds: Folds, runtime: Runtime) -> None:
-        self.learner, self.data, self._folds, self._runtime = learner, data, folds, runtime
-        self.paths: dict[int, Path] = {}  # by independent part
-
-    def predict(self, data: Dataset, candidates: Sequence[int]) -> Floats:
-        def compute() -> Arrays:
-            outputs = blank_outputs(len(candidates), len(data), data.classes)
-            for path, places, own in self._locate(candidates):
-                outputs[places] = Forecast.of(path, len(own), data).outputs(own)
-            return {"outputs": outputs}
-
-        what = ("refit", self.learner, self._folds.digest, list(candidates))
-        return Memo(self._runtime.cache, [self.data, data], *what).fetch(compute)["outputs"]
-
-    def describe(self, candidates: Sequence[int]) -> list[Description]:
-        described = {
-            place: path.describe(candidate)
-            for path, places, own in self._locate(candidates)
-            for place, candidate in zip(places, own)
-        }
-        return [described[place] for place in range(len(candidates))]
-
-    def _locate(self, candidates: Sequence[int]) -> Iterable[tuple[Path, list[int], list[int]]]:
-        for number, part in enumerate(fitting.independent_parts(self.learner)):
-            within = {candidate: own for own, candidate in enumerate(part)}
-            if places := [i for i, candidate in enumerate(candidates) if candidate in within]:
-                if number not in self.paths:
-                    self.paths[number] = self._fit(part)
-                yield self.paths[number], places, [within[candidates[i]] for i in places]
-
-    def _fit(self, part: list[int]) -> Path:
-        # By the same route as during selection, so that the cache changes no digit.
-        shared = _fit_batch(self.learner, self.data, self._folds, 0, whole=True)
-        return shared[-1] if shared else fitting.fit(self.data, narrowed(self.learner, part))
 
 
 @dataclass(eq=False)
@@ -81,6 +40,7 @@ def cross_fit(
 ) -> CrossFit:
     """Held-out forecasts for each repeat. The fit to all the rows is left in `refit`."""
     learner, data = refit.learner, refit.data
+    started = perf_counter()
     done = CrossFit(health=[Health()] * len(learner.grid))
     for repeat, folds in enumerate(repeats):
         runtime.progress(step, repeat, len(repeats))
@@ -91,43 +51,38 @@ def cross_fit(
         done.repeats.append(forecasts)
     else:
         runtime.progress(step, len(repeats), len(repeats))
-    if done.whole is None and 0 in refit.paths:
+    refit.seconds += perf_counter() - started
+    if done.whole is None and len(refit.parts) == 1 and refit.paths:
         done.whole = Forecast.of(refit.paths[0], len(learner.grid), data)
     return done
 
 
-def _fit_batch(
-    learner: Learner, data: Dataset, folds: Folds, first: int, whole: bool
-) -> list[Path] | None:
-    unions = folds.unions(range(first, min(first + _BATCH, folds.count)), whole)
-    return fitting.fit_unions(data, unions, learner) if unions else None
-
-
 def _shared(refit: Refit, folds: Folds, done: CrossFit, whole: bool) -> list[Forecast] | None:
     learner, data, count = refit.learner, refit.data, len(refit.learner.grid)
-    if folds.one_row_each and (outputs := fitting.leave_one_out(data, learner)) is not None:
-        refit.describe([0])
-        done.note(refit.paths[0].health())
-        return [Forecast.of(outputs, count, data)]
-    forecasts = []
-    for first in range(0, folds.count, _BATCH):
-        paths = _fit_batch(learner, data, folds, first, whole and not first)
+    outputs = fitting.leave_one_out(data, learner) if folds.one_row_each else None
+    forecasts = [] if outputs is None else [Forecast.of(outputs, count, data)]
+    for first in range(0, 0 if forecasts else folds.count, BATCH):
+        with_whole = whole and not first and not folds.one_row_each
+        paths = fit_batch(learner, data, folds, first, with_whole)
         if paths is None:
             return None
         for path in paths:
             done.note(path.health())
-        if whole and not first:
-            refit.paths[0] = paths.pop()
+        if with_whole:
+            refit.share(paths.pop())
         batch = [Forecast(path, count, data, folds.held(first + i)) for i, path in enumerate(paths)]
-        if folds.count > _BATCH:  # their outputs take less room than so many paths
+        if folds.count > BATCH:  # their outputs take less room than so many paths
             batch = [replace(forecast, source=forecast.outputs()) for forecast in batch]
         forecasts += batch
+    if folds.one_row_each:
+        refit.share(fitting.fit(data, learner))
+        done.note(refit.paths[0].health())
     return _joined(forecasts, folds)
 
 
 def _joined(forecasts: list[Forecast], folds: Folds) -> list[Forecast]:
     """One-row folds as a single forecast."""
-    if not folds.one_row_each:
+    if not folds.one_row_each or len(forecasts) == 1:
         return forecasts
     return [Forecast.of(pooled(forecasts), forecasts[0].candidates, forecasts[0].data)]
 

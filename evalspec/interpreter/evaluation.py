@@ -82,13 +82,13 @@ def evaluate(problem: Problem, runtime: Runtime = _HERE, draft: bool = False) ->
         results = replace(
             results,
             comparisons=compared,
-            against_baseline=answers.against_baseline(judge),
+            against_baseline=answers.against(judge, "baseline"),
             possibly_best=answers.possibly_best(judge, compared),
             slices=answers.slices(judge),
         )
     requirements = problem.spec.requirements
     results = replace(results, requirements=tuple(verdict(r, judge, ()) for r in requirements))
-    return _with_findings(results, review(problem, selection, scored, results))
+    return _with_findings(results, review(problem, selection, judge, results))
 
 
 def with_looks(results: Results, looks: int) -> Results:

@@ -8,6 +8,7 @@ from evalspec import limits
 from evalspec.diagnostics import Mistakes, mistake
 from evalspec.interpreter.folds import Folds
 from evalspec.interpreter.problem import Problem
+from evalspec.interpreter.refit import BATCH
 from evalspec.models import fitting
 from evalspec.plan import ModelPlan, Plan
 from evalspec.vocabulary import METRICS
@@ -83,7 +84,7 @@ def _check_size(problem: Problem, model: ModelPlan) -> None:
         )
     candidates, folds = len(model.learner.grid), protocol.folds * protocol.repeats
     outputs = 8 * len(data) * max(data.classes, 1)
-    kept = not fitting.shares_folds(model.learner) or protocol.folds > 32
+    kept = not fitting.shares_folds(model.learner) or protocol.folds > BATCH
     ranked = METRICS[problem.plan.metric].needs == "score"
     size = footprint.memory + outputs * (protocol.repeats + 1) * (
         candidates if kept else 1 + ranked

@@ -10,6 +10,7 @@ from evalspec.arrays import Flags, Floats, Integers
 from evalspec.data.evaluate import evaluate
 from evalspec.data.identity import exact_keys
 from evalspec.data.labels import UNKNOWN, as_truth, recode
+from evalspec.data.lookup import listed
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Span, mistake
 from evalspec.expressions import ColumnRef, Expression, Unary, to_text
@@ -93,9 +94,9 @@ class _Reader:
         else:
             codes = recode(column, target.classes)
         self.refuse(
-            column, codes == UNKNOWN, expression.span, f"has a label that `{target.name}` never has",
-            "the classes are " + ", ".join(f"`{name}`" for name in target.classes[:10])
-            + "; for probabilities write `probability`",
+            column, codes == UNKNOWN, expression.span,
+            f"has a label that `{target.name}` never has",
+            f"the classes are {listed(list(target.classes))}; for a chance write `probability`",
         )  # fmt: skip
         return self.by_used_row(column, codes, expression)
 

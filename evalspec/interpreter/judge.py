@@ -33,7 +33,9 @@ class Judge:
 
     def estimates(self, name: str) -> Estimates:
         said, method = self.scored.said[name], self.problem.spec.interval_method
-        offered = self.problem.questions.contenders[name].metrics
+        # An alias of one fit has every metric of the model that it stands for.
+        own = next(own for own, other in self.scored.said.items() if other is said)
+        offered = self.problem.questions.contenders[own].metrics
         metrics = [metric for metric in self.problem.plan.metrics if metric in offered]
         known = self._estimates.setdefault(said, {})
         if wanted := [metric for metric in metrics if metric not in known]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -135,16 +135,24 @@ def bind_models(
         plans.append(ModelPlan("last-value", learner, (), (), (), (0,), False, probabilities=False))
         last = _last_values(used.column(spec.order).values, target)
         inputs["last-value"] = [Column("last value", "number", last)]
-    training, test = (_with_datasets(s, inputs, target) for s in (parts.training, parts.test))
-    return Lineup(tuple(plans), training, test)
+    return Lineup(tuple(plans), *_with_datasets(parts, inputs, target))
 
 
-def _with_datasets(sample: Sample, inputs: dict[str, list[Column]], target: Target) -> Sample:
+def _with_datasets(
+    parts: Parts, inputs: dict[str, list[Column]], target: Target
+) -> Iterator[Sample]:
+    """The training and the test sample. Each column is read once for both."""
+    samples, cut = (parts.training, parts.test), len(parts.training)
+    rows, keys = (np.concatenate([getattr(s, name) for s in samples]) for name in ("rows", "keys"))
+    both = Sample(rows, keys, target.values[rows])
     built = {
-        columns: build_dataset(schema(columns), columns, sample, target.classes)
+        columns: build_dataset(schema(columns), columns, both, target.classes)
         for columns in set(map(tuple, inputs.values()))
     }
-    return replace(sample, datasets={name: built[tuple(c)] for name, c in inputs.items()})
+    both = replace(both, datasets={name: built[tuple(c)] for name, c in inputs.items()})
+    for sample, span in zip(samples, (slice(0, cut), slice(cut, None))):
+        own = both.take(span)
+        yield replace(sample, keys=own.keys, target=own.target, datasets=own.datasets)
 
 
 def _last_values(times: Floats, target: Target) -> Floats:

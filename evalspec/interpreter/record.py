@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from evalspec.arrays import Integers
 from evalspec.interpreter.assessment import Scored
+from evalspec.interpreter.folds import Folds
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sample import Sample
 from evalspec.plan import Plan
@@ -26,6 +27,7 @@ def row_record(problem: Problem, judged: Sequence[Scored], draft: bool) -> RowRe
         problem.training.without_features(),
         problem.test.without_features(),
         problem.folds[0].fold if problem.folds else np.empty(0, int),
+        problem.outer,
         problem.fold_labels,
         judged,
         draft,
@@ -56,6 +58,7 @@ class _Rows:
     training: Sample
     test: Sample
     fold: Integers
+    outer: Folds | None
     fold_labels: tuple[str, ...]
     judged: Sequence[Scored]
     draft: bool
@@ -71,6 +74,8 @@ class _Rows:
             "part": RowColumn(part, PARTS),
             "fold": self._folds(),
         }
+        if self.outer:
+            columns["outer"] = RowColumn(self.outer.fold, _numbered(self.outer.count))
         if test.times is not None:
             columns["group"] = RowColumn(np.unique(self._both("times"), return_inverse=True)[1] + 1)
         elif test.groups is not None:
@@ -105,4 +110,8 @@ class _Rows:
             return RowColumn(fold, self.fold_labels)
         if self.plan.protocol.method != "validation":
             fold[: len(self.training)] = self.fold
-        return RowColumn(fold, [str(n + 1) for n in range(max(self.plan.protocol.folds, 1))])
+        return RowColumn(fold, _numbered(max(self.plan.protocol.folds, 1)))
+
+
+def _numbered(folds: int) -> list[str]:
+    return [str(fold + 1) for fold in range(folds)]

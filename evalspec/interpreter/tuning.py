@@ -12,10 +12,11 @@ from evalspec.arrays import Floats
 from evalspec.data.dataset import Dataset
 from evalspec.families import ADDED
 from evalspec.interpreter import ranking
-from evalspec.interpreter.crossfit import CrossFit, Refit, cross_fit
+from evalspec.interpreter.crossfit import CrossFit, cross_fit
 from evalspec.interpreter.folds import Folds
 from evalspec.interpreter.forecast import blank_outputs, pooled
 from evalspec.interpreter.memo import Memo
+from evalspec.interpreter.refit import Refit
 from evalspec.interpreter.scores import chosen_thresholds, held_out_scores, score_folds
 from evalspec.models.path import Description, Health
 from evalspec.plan import ModelPlan, Plan
@@ -191,5 +192,5 @@ def _criteria(refit: Refit, fits: CrossFit) -> Arrays:
             rows * training("mse"), rows * data.target.var(), rows, counts
         )
     # Without a maximum of the likelihood there is no criterion.
-    unsound = np.array([s.status in ("failed", "separated") for s in refit.paths[0].health()])
+    unsound = np.array([state.status in ("failed", "separated") for state in refit.health()])
     return {name: np.where(unsound, np.nan, values) for name, values in found.items()}

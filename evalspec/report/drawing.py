@@ -20,10 +20,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 
 from evalspec.arrays import Floats
+from evalspec.diagnostics import width
 from evalspec.report import charts, marks
 from evalspec.report.charts import COLOURS, Chart
 from evalspec.report.scales import Scale, scale, spans
-from evalspec.report.text import plain, shorten, width
+from evalspec.report.text import plain, shorten
 
 FONT = 12
 WIDTHS = {"full": 400, "half": 300, "third": 200}

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 from textwrap import fill
 
+from evalspec.diagnostics import width
 from evalspec.report.document import Items, Paragraph, Table
-from evalspec.report.text import plain, shorten, width
+from evalspec.report.text import plain, shorten
 
 _WIDTH = 100
 _CELL = 36

@@ -7,11 +7,10 @@ each format escapes it, and so a user's text can never become markup.
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from evalspec.diagnostics import printable
+from evalspec.diagnostics import printable, width
 
 _CODE, _STRONG = "\ufdd0", "\ufdd1"
 _JOINERS = re.compile("([\u200c\u200d])")  # unprintable, yet Persian and Indic words need them
@@ -69,14 +68,6 @@ def listing(items: Iterable[str], last: str = "and", most: int = 8) -> str:
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
-
-
-def width(text: str) -> int:
-    """In terminal cells."""
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in text
-    )
 
 
 def shorten(text: str, most: int) -> str:

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from evalspec.diagnostics import width
 from evalspec.report import markup
-from evalspec.report.text import code, shorten, strong, width
+from evalspec.report.text import code, shorten, strong
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import evalspec
+from evalspec.diagnostics import width
 from evalspec.interpreter.binding import bind
 from evalspec.interpreter.evaluation import with_looks
 from evalspec.report import pages
@@ -13,7 +14,6 @@ from evalspec.report.charts import Line, Rule
 from evalspec.report.files import render
 from evalspec.report.outline import document
 from evalspec.report.summary import plan_summary, summary
-from evalspec.report.text import width
 from evalspec.results.evaluation import Finding
 from tests.report import gallery
 

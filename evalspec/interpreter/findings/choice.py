@@ -6,9 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evalspec.expressions import value_text
 from evalspec.families import FAMILIES, Parameter
-from evalspec.interpreter.findings.phrases import candidate_text, figure, listing, names
+from evalspec.interpreter.findings.phrases import (
+    candidate_text,
+    listing,
+    names,
+    score_text,
+    setting_text,
+)
 from evalspec.interpreter.ranking import ties_with
 from evalspec.interpreter.selection import Selection
 from evalspec.interpreter.tuning import Tuned, as_losses
@@ -16,8 +21,9 @@ from evalspec.interpreter.used import count
 from evalspec.plan import Plan
 from evalspec.results.evaluation import Finding
 
-# The score must still be moving, by this many standard errors over the last third of the range.
-_STILL_GAINING = 0.25
+# Over the last third of the range the score must gain this much of its own standard error, and
+# more than the folds disagree about that gain.
+_STILL_GAINING = 0.1
 
 
 def choice_findings(plan: Plan, selection: Selection) -> Iterator[Finding]:
@@ -29,6 +35,10 @@ def choice_findings(plan: Plan, selection: Selection) -> Iterator[Finding]:
                 if parameter := FAMILIES[tuned.model.learner.family].parameter(name):
                     yield from _edge(plan, tuned, parameter)
     yield from _tie(plan, selection)
+
+
+def _score(plan: Plan, score: float) -> str:
+    return score_text(plan.criterion or plan.metric, score)
 
 
 def _edge(plan: Plan, tuned: Tuned, parameter: Parameter) -> Iterator[Finding]:
@@ -52,15 +62,19 @@ def _edge(plan: Plan, tuned: Tuned, parameter: Parameter) -> Iterator[Finding]:
         return
     losses = as_losses(plan, tuned.scores)
     inner = line[-1 - len(line) // 3] if top else line[len(line) // 3]
-    se = 0 if plan.criterion else np.nan_to_num(tuned.se[tuned.selected])
-    if losses[inner] - losses[tuned.selected] > _STILL_GAINING * se:
+    gains = tuned.by_fold[:, inner] - tuned.by_fold[:, tuned.selected]
+    doubt = np.fmax(
+        _STILL_GAINING * tuned.se[tuned.selected], gains.std() / np.sqrt(plan.protocol.folds)
+    )
+    if losses[inner] - losses[tuned.selected] > (0 if plan.criterion else np.nan_to_num(doubt)):
         yield Finding(
             "edge-of-range",
             f"`{candidate_text(tuned.model, tuned.selected)}` has the "
             f"{'largest' if top else 'smallest'} `{name}` tried, and the score was still improving "
-            f"there, from {figure(tuned.scores[inner])} to {figure(tuned.scores[tuned.selected])}.",
+            f"there, from {_score(plan, tuned.scores[inner])} to "
+            f"{_score(plan, tuned.scores[tuned.selected])}.",
             f"Extend `{name}` {'above' if top else 'below'} "
-            f"{value_text(float(figure(value).replace(',', '')))}, in a `--draft` run.",
+            f"{setting_text(chosen[name])}, in a `--draft` run.",
         )
 
 
@@ -81,8 +95,9 @@ def _tie(plan: Plan, selection: Selection) -> Iterator[Finding]:
     if len(tied) > 1:
         yield Finding(
             "tie",
-            f"{names(tied)} share the best selection score, {figure(best)}. The tie goes to "
-            f"`{candidate_text(winner.model, winner.ranking[0])}`, as the simpler or the first declared.",
+            f"{names(tied)} share the best selection score, {_score(plan, best)}. The tie goes to "
+            f"`{candidate_text(winner.model, winner.ranking[0])}`, as the simpler or the first "
+            "declared.",
             "A finer metric, such as `metric log-loss`, may tell them apart."
             if plan.classes and plan.metric not in ("log-loss", "brier")
             else "They are likely the same fit, so the range can be narrowed.",
@@ -144,8 +159,10 @@ def _unsupported(tuned: Tuned) -> Iterator[Finding]:
         return
     distinct = {}
     for name, position, levels in data.features:
+        if levels is not None:
+            continue
         x = data.numbers[:, position]
-        if levels is None and all(len(np.unique(part)) <= degree + 1 for part in (x[:500], x)):
+        if all(len(np.unique(part)) <= degree + 1 for part in (x[:500], x)):
             distinct[name] = len(np.unique(x[~np.isnan(x)]))
     short = {name: values for name, values in distinct.items() if values <= degree}
     # That a 0/1 column has no square goes without saying, unless there is nothing else.

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from evalspec.interpreter.answers import against
 from evalspec.interpreter.assessment import Scored
-from evalspec.interpreter.findings.phrases import figure, names
+from evalspec.interpreter.findings.phrases import names, score_text
+from evalspec.interpreter.judge import Judge
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.used import count
 from evalspec.results.evaluation import Estimates, Finding, Results
@@ -18,9 +20,9 @@ _FEW_ROWS, _FEW_SHARE, _MOST_ROWS = 3, 0.05, 500
 _TUNED_POLYNOMIAL_ROWS = 50
 
 
-def estimate_findings(problem: Problem, scored: Scored, results: Results) -> Iterator[Finding]:
-    yield from _against_baseline(results)
-    yield from _extrapolation(problem, scored, results)
+def estimate_findings(judge: Judge, results: Results) -> Iterator[Finding]:
+    yield from _against_baselines(judge, results)
+    yield from _extrapolation(judge.problem, judge.scored, results)
     rivals: dict[str, Estimates] = {
         **{name: m.estimates for name, m in results.models.items() if m.plan.declared},
         **{name: h.estimates for name, h in results.hypotheses.items()},
@@ -29,26 +31,26 @@ def estimate_findings(problem: Problem, scored: Scored, results: Results) -> Ite
     yield from _weak(results, rivals)
 
 
-def _against_baseline(results: Results) -> Iterator[Finding]:
-    compared = results.against_baseline
-    if compared is None or compared.better == "winner" or compared.difference.value is None:
-        return
+def _against_baselines(judge: Judge, results: Results) -> Iterator[Finding]:
     winner = results.models.get(results.winner or "")
     if winner and winner.plan.learner.family == "baseline":
         return
-    scores = [
-        e[compared.metric].value for e in (results.estimates, results.models["baseline"].estimates)
-    ]
-    if None in scores:
-        return
-    yield Finding(
-        "no-better-than-baseline",
-        f"`{results.winner}` is {'worse than' if compared.better else 'not shown to beat'} the "
-        f"baseline: its {METRICS[compared.metric].label} is {figure(scores[0] or 0)} against "
-        f"{figure(scores[1] or 0)}.",
-        "Look for features that say more about the target, or add rows"
-        + ("; where one class is rare, select by `metric auc`." if results.plan.positive else "."),
-    )
+    for name, called in (("baseline", "the baseline"), ("last-value", "repeating the last value")):
+        compared = against(judge, name)
+        if compared is None or compared.better == "winner":
+            continue
+        metric = compared.metric
+        own, other = (judge.estimates(side)[metric].value for side in ("winner", name))
+        if own is not None and other is not None:
+            yield Finding(
+                "no-better-than-baseline",
+                f"`{results.winner}` is {'worse than' if compared.better else 'not shown to beat'} "
+                f"{called}: its {METRICS[metric].label} is {score_text(metric, own)} against "
+                f"{score_text(metric, other)}.",
+                "Add rows, or features that say more about the target"
+                + ("; if one class is rare, try `metric auc`." if results.plan.positive else "."),
+            )
+            return
 
 
 def _extrapolation(problem: Problem, scored: Scored, results: Results) -> Iterator[Finding]:

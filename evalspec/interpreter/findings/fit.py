@@ -8,7 +8,7 @@ import numpy as np
 
 from evalspec.arrays import Floats
 from evalspec.interpreter.findings.glimpse import Glimpse, likeness, standardise, tamed
-from evalspec.interpreter.findings.phrases import candidate_text, figure
+from evalspec.interpreter.findings.phrases import candidate_text, score_text
 from evalspec.interpreter.selection import Selection
 from evalspec.results.evaluation import Finding
 from evalspec.vocabulary import METRICS
@@ -45,14 +45,14 @@ def underfit(glimpse: Glimpse) -> Iterator[Finding]:
             "underfit",
             f"`{candidate_text(winner.model, winner.ranking[0])}` misses a pattern: {phrase} "
             f"accounts for {share:.0%} of the variance in its held-out errors.",
-            f"Try a more flexible setting or model, such as `poly` with `interactions true`, or {flexible}.",
+            f"Try a more flexible model, such as `poly` with `interactions true`, or {flexible}.",
         )
 
 
 def _patterns(
     glimpse: Glimpse, residual: Floats, known: np.ndarray
 ) -> tuple[list[tuple[str, Floats]], int]:
-    """The features and products that look most related to the residuals, and how many there were."""
+    """The features and products most related to the residuals, and how many were tried."""
     numeric = [feature.name for feature in glimpse.data.features if feature.levels is None]
     scaled = glimpse.standardised if known.all() else glimpse.standardised[known]
     # Half a standard deviation a bin is crude, and needs no sort.
@@ -98,7 +98,7 @@ def overfit(glimpse: Glimpse, selection: Selection) -> Iterator[Finding]:
         yield Finding(
             "overfit",
             f"`{candidate_text(model, selected)}` follows the noise of its training rows: its "
-            f"{metric.label} is {figure(winner.train[selected])} on them and "
-            f"{figure(winner.held_out_scores[selected])} on held-out rows.",
+            f"{metric.label} is {score_text(name, winner.train[selected])} on them and "
+            f"{score_text(name, winner.held_out_scores[selected])} on held-out rows.",
             "Let cross-validation choose among simpler settings too, add a penalty, or add rows.",
         )

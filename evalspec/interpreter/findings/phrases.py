@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from evalspec.expressions import value_text
+from evalspec.expressions import Value, value_text
 from evalspec.plan import ModelPlan
+from evalspec.vocabulary import METRICS
 
 _LISTED = 6
 
@@ -22,9 +23,14 @@ def names(texts: Iterable[str]) -> str:
 def candidate_text(model: ModelPlan, candidate: int) -> str:
     """The model with its swept parameters, as a spec would write them."""
     params = model.params(candidate)
-    values = (float(f"{v:.3g}") if isinstance(v := params[n], float) else v for n in model.swept)
-    return " ".join([model.name, *(f"{n} {value_text(v)}" for n, v in zip(model.swept, values))])
+    return " ".join([model.name, *(f"{n} {setting_text(params[n])}" for n in model.swept)])
 
 
-def figure(number: float) -> str:
-    return f"{number:,.0f}" if 1000 <= abs(number) < 1e9 else f"{number + 0.0:.3g}"
+def setting_text(value: Value) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else value_text(value)
+
+
+def score_text(metric: str, score: float) -> str:
+    if metric in METRICS and METRICS[metric].is_share and METRICS[metric].needs == "class":
+        return f"{score:.1%}"
+    return f"{score:,.0f}" if 1000 <= abs(score) < 1e9 else f"{score + 0.0:.3g}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from evalspec.interpreter.assessment import Scored
 from evalspec.interpreter.findings.choice import choice_findings
 from evalspec.interpreter.findings.estimates import estimate_findings
 from evalspec.interpreter.findings.fit import overfit, underfit
@@ -10,6 +9,7 @@ from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.interpreter.findings.leaks import target_leaks
 from evalspec.interpreter.findings.scarcity import scarcity_findings
 from evalspec.interpreter.findings.structure import structure_findings
+from evalspec.interpreter.judge import Judge
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.selection import Selection
 from evalspec.results.evaluation import Finding, Results
@@ -18,10 +18,10 @@ _FIRST = ("target-guessed", "target-leak", "looks-grouped", "looks-ordered")
 
 
 def review(
-    problem: Problem, selection: Selection | None, scored: Scored | None, results: Results
+    problem: Problem, selection: Selection | None, judge: Judge | None, results: Results
 ) -> tuple[Finding, ...]:
-    """`scored` is None while the test set is shut. Checks that guide a choice never get it."""
-    findings = [*problem.findings, *scarcity_findings(problem, shut=scored is None)]
+    """There is no judge while the test set is shut. Checks that guide a choice never get it."""
+    findings = [*problem.findings, *scarcity_findings(problem, shut=judge is None)]
     if selection:
         glimpse = Glimpse(problem, selection.winner)
         leaks = list(target_leaks(glimpse))
@@ -32,6 +32,6 @@ def review(
         ]
         if not leaks:  # which leave too little error to learn anything from
             findings += list(overfit(glimpse, selection)) or underfit(glimpse)
-    if scored:
-        findings += estimate_findings(problem, scored, results)
+    if judge:
+        findings += estimate_findings(judge, results)
     return tuple(sorted(findings, key=lambda f: (*_FIRST, f.code).index(f.code)))

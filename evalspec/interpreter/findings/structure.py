@@ -211,7 +211,7 @@ def _codes(glimpse: Glimpse, grouping: str | None) -> Iterator[Finding]:
         if evidence:
             yield Finding(
                 "looks-categorical",
-                f"`{name}` is used as an amount, but has only {levels} whole values and {evidence}.",
+                f"`{name}` is used as an amount, but has {levels} whole values and {evidence}.",
                 f"If its values are labels, write `category({column_text(name)})` among the "
                 "features.",
             )
