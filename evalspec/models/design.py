@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from evalspec.arrays import BLOCK_CELLS, Floats, Integers
+from evalspec.arrays import BLOCK_CELLS, Floats, Integers, blocks
 from evalspec.data.dataset import Dataset, Feature
 from evalspec.models.path import Footprint
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# From about this many levels, their 0/1 columns cost more than working without them.
+WIDE_LEVELS = 200
 
 
 class Moments(NamedTuple):
@@ -64,32 +70,57 @@ class Design:
     def matrix(self, data: Dataset) -> Floats:
         """Rows × columns, each column contiguous. A level without a column is all zeros."""
         columns = np.zeros((self.width, len(data)))
-        for feature, start in zip(self.features, self.edges):
-            at = feature.position
-            if feature.levels is None:
-                column = columns[start]
-                column[:] = data.numbers[:, at]
-                np.copyto(column, self.means[at], where=np.isnan(column))
-                if self.standardised:
-                    column -= self.means[at]
-                    column *= self.inverse_scales[at]
-            else:
-                place = np.full(len(feature.levels), -1)
-                place[self.levels[at]] = start + np.arange(len(self.levels[at]))
-                places = place[data.codes[:, at]]
-                rows = np.flatnonzero(places >= 0)
-                columns[places[rows], rows] = 1
+        starts, positions = self._numeric
+        for part in blocks(len(starts), len(data)):
+            columns[starts[part]] = self._filled(data, positions[part])
+        for places in self._level_columns(data):
+            rows = np.flatnonzero(places >= 0)
+            columns[places[rows], rows] = 1
         return columns.T
+
+    def sparse_matrix(self, data: Dataset) -> csr_array:
+        """The same, without the zeros of the levels that a row does not have."""
+        from scipy.sparse import csr_array
+
+        starts, positions = self._numeric
+        places = np.vstack([starts[:, None].repeat(len(data), 1), *self._level_columns(data)]).T
+        values = np.ones(places.shape)
+        values[:, : len(starts)] = self._filled(data, positions).T
+        present = places >= 0
+        ends = np.append(0, present.sum(axis=1).cumsum())
+        return csr_array((values[present], places[present], ends), shape=(len(data), self.width))
 
     def coefficients(self, intercept: float, weights: Floats) -> dict[str, float]:
         """The model `intercept + matrix @ weights` in the data's own units."""
         weights = np.array(weights, dtype=float)
         if self.standardised:
-            for feature, start in zip(self.features, self.edges):
-                if feature.levels is None:
-                    weights[start] *= self.inverse_scales[feature.position]
-                    intercept -= weights[start] * self.means[feature.position]
+            starts, positions = self._numeric
+            weights[starts] *= self.inverse_scales[positions]
+            intercept -= weights[starts] @ self.means[positions]
         return named(intercept, self.names, weights)
+
+    @cached_property
+    def _numeric(self) -> tuple[Integers, Integers]:
+        """Each numeric feature's column here, and its position in the data."""
+        own = [(at, f.position) for f, at in zip(self.features, self.edges) if f.levels is None]
+        starts, positions = np.array(own, int).reshape(-1, 2).T
+        return starts, positions
+
+    def _filled(self, data: Dataset, positions: Integers) -> Floats:
+        lines, means = data.numbers.T[positions], self.means[positions, None]
+        np.copyto(lines, means, where=np.isnan(lines))
+        if self.standardised:
+            lines -= means
+            lines *= self.inverse_scales[positions, None]
+        return lines
+
+    def _level_columns(self, data: Dataset) -> Iterator[Integers]:
+        """For each category, the column of each row's level, or -1."""
+        for (_, at, labels), start in zip(self.features, self.edges):
+            if labels is not None:
+                place = np.full(len(labels), -1)
+                place[self.levels[at]] = start + np.arange(len(self.levels[at]))
+                yield place[data.codes[:, at]]
 
 
 def moments(numbers: Floats) -> Moments:
@@ -156,6 +187,11 @@ def named(intercept: float, names: Sequence[str], weights: Floats) -> dict[str, 
 
 def design_columns(data: Dataset) -> int:
     return sum(1 if f.levels is None else len(f.levels) for f in data.features)
+
+
+def is_sparse(data: Dataset) -> bool:
+    """Whether the categories have so many levels that the matrix is nearly all zeros."""
+    return design_columns(data) >= max(WIDE_LEVELS, 16 * len(data.features))
 
 
 def footprint(data: Dataset) -> Footprint:

@@ -15,7 +15,7 @@ import numpy as np
 
 from evalspec.arrays import Floats, Integers
 from evalspec.data.dataset import Dataset, Feature
-from evalspec.models.design import Design, design_columns, reciprocal, zero_gaps
+from evalspec.models.design import Design, design_columns, mean, reciprocal, zero_gaps
 from evalspec.models.path import Footprint, Unions
 from evalspec.models.unions import PIECE_HEIGHT, Effort, merged
 
@@ -60,9 +60,9 @@ def each_gram(
     data: Dataset, unions: Unions, work: Callable[[Gram], Outcome | None]
 ) -> list[Outcome] | None:
     """`work` on each training set. None if it declines one, or if Gram matrices do not suit."""
-    columns = design_columns(data) + 2
-    if columns > 2 * len(data):
+    if is_wide(data):
         return None
+    columns = design_columns(data) + 2
 
     def merge(pieces: list[_Piece], rest: Dataset) -> Outcome | None:
         gram = _merge(data.features, [*pieces, _piece(rest)] if len(rest) else pieces)
@@ -73,9 +73,22 @@ def each_gram(
     return merged(data, unions, effort, _piece, merge)
 
 
+def is_wide(data: Dataset) -> bool:
+    return design_columns(data) + 2 > 2 * len(data)
+
+
+def centred_matrix(data: Dataset) -> tuple[Centred, Floats]:
+    """The rows themselves, for data that is too wide for a Gram matrix."""
+    design = Design.learn(data, standardise=True, drop_reference=False)
+    matrix = design.matrix(data)
+    centred = Centred(design, len(data), matrix.mean(axis=0), mean(data.target))
+    matrix -= centred.column_means
+    return centred, matrix
+
+
 def footprint(data: Dataset) -> Footprint:
     columns = design_columns(data)
-    if columns > 2 * len(data):
+    if is_wide(data):
         return Footprint(columns, 5 * 8.0 * len(data) * columns)
     # One square for each piece, and a few for each merge.
     squares = 20 + len(data) / (PIECE_HEIGHT * max(columns, 256))

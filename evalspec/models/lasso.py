@@ -10,10 +10,10 @@ import numpy as np
 from evalspec.arrays import Floats
 from evalspec.data.dataset import Dataset
 from evalspec.models import gram
-from evalspec.models.design import Design, mean
 from evalspec.models.homotopy import lasso_path
+from evalspec.models.linear import with_least_squares
 from evalspec.models.path import Footprint, Health, Path, Unions
-from evalspec.models.penalised import PenalisedPath, penalties_of, with_least_squares
+from evalspec.models.penalised import PenalisedPath, penalties_of
 from evalspec.models.unions import only, whole
 from evalspec.plan import Learner
 
@@ -44,10 +44,7 @@ def _from_grams(data: Dataset, unions: Unions, learner: Learner) -> list[Path] |
 
 
 def _from_matrix(data: Dataset, learner: Learner) -> Path:
-    design = Design.learn(data, standardise=True, drop_reference=False)
-    matrix = design.matrix(data)
-    centred = gram.Centred(design, len(data), matrix.mean(axis=0), mean(data.target))
-    matrix -= centred.column_means
+    centred, matrix = gram.centred_matrix(data)
     target = (data.target - centred.target_mean) @ matrix
     return _path(centred, lambda column: matrix[:, column] @ matrix, target, learner)
 

@@ -62,11 +62,15 @@ def _upper(matrices: Floats) -> Floats:
 
 def noise_floors(basis: Basis, reduced: Floats) -> Floats:
     """For each column, the length below which what is left of it is only rounding."""
-    # Values such as 1e9 + 0.1 were rounded, relative to their spread, far more than others.
     offset = float(np.max(np.abs(basis.nodes[0]) * basis.scales[0], initial=0))
-    tolerance = min(max(1e-10, 64 * EPSILON * offset), 1e-6)
     lengths = np.linalg.norm(reduced[:, : basis.width], axis=0)
-    return np.maximum(tolerance * lengths, _NOISE * lengths[0])
+    return np.maximum(tolerance(offset) * lengths, _NOISE * lengths[0])
+
+
+def tolerance(offset: float) -> float:
+    """The share of a column that may be rounding, for values `offset` times their spread."""
+    # Values such as 1e9 + 0.1 were rounded, relative to their spread, far more than others.
+    return min(max(1e-10, 64 * EPSILON * offset), 1e-6)
 
 
 def independent(reduced: Floats, floors: Floats) -> Independent:
@@ -122,12 +126,18 @@ def standardised(basis: Basis, matrix: Floats) -> Standardised:
     return Standardised(centred, means, inverse_scales)
 
 
+def singular_values(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The thin SVD, with 0 for the values that are only rounding."""
+    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    singular[singular < 16 * EPSILON * singular.max(initial=0)] = 0
+    return left, singular, right
+
+
 def ridge_fits(columns: Standardised, reduced: Floats, size: int, penalties: Floats) -> list[Fit]:
     """The fit to the first `size` columns for each penalty, with its degrees of freedom."""
     # Below its first line, a triangle holds the columns with their means taken off.
     top, centred = columns.matrix[0, : size - 1], columns.matrix[1:size, : size - 1]
-    left, singular, right = np.linalg.svd(centred, full_matrices=False)
-    singular[singular < 16 * EPSILON * singular.max(initial=0)] = 0
+    left, singular, right = singular_values(centred)
     shrunk = singular / (singular**2 + penalties[:, None])
     weights = (shrunk * (reduced[1:size, -1] @ left)) @ right
     intercepts = (reduced[0, -1] - weights @ top) / reduced[0, 0]

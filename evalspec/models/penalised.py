@@ -1,8 +1,8 @@
-"""The path of ridge and the lasso: one weight for each column of a standardised design."""
+"""The path of a model with one weight for each column of a standardised design."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,11 +11,9 @@ import numpy as np
 
 from evalspec.arrays import Floats, Integers, blocks
 from evalspec.data.dataset import Dataset
-from evalspec.models import linear
 from evalspec.models.design import zero_gaps
 from evalspec.models.gram import Centred
-from evalspec.models.path import Description, Health, Path, Unions
-from evalspec.models.unions import in_parts
+from evalspec.models.path import Description, Health
 from evalspec.plan import Learner
 
 # Up to here a product with the 0/1 columns is quicker than looking up each row's level.
@@ -101,21 +99,3 @@ class PenalisedPath:
 
 def penalties_of(learner: Learner) -> Floats:
     return np.array([params["lambda"] for params in learner.grid], dtype=float)
-
-
-def with_least_squares(
-    data: Dataset,
-    unions: Unions,
-    learner: Learner,
-    penalised: Callable[[Learner], Sequence[Path] | None],
-) -> list[Path] | None:
-    """`penalised` for the candidates that have a penalty. A `lambda` of 0 is `linear`."""
-    return in_parts(
-        learner,
-        lambda params: params["lambda"] == 0,
-        lambda part: (
-            linear.fit_unions(data, unions, part)
-            if part.grid[0]["lambda"] == 0
-            else penalised(part)
-        ),
-    )

@@ -72,7 +72,23 @@ def merged(
         own = [summary for summary, (block, _) in zip(summaries, pieces) if member[block]]
         return merge(own, training_rows(data, unions, member & ~large))
 
-    outcomes = threaded(merge_set, unions.members, effort.columns**2 * len(unions.members))
+    cells = effort.columns**2 * len(unions.members)
+    return _all_or_none(threaded(merge_set, unions.members, cells))
+
+
+def each_set(
+    data: Dataset, unions: Unions, work: Callable[[Dataset], Outcome | None]
+) -> list[Outcome] | None:
+    """`work` on the rows of each training set, with nothing shared. None if it declines one."""
+
+    def on_set(member: Flags) -> Outcome | None:
+        return work(training_rows(data, unions, member))
+
+    cells = len(unions.members) * len(data) * len(data.features)
+    return _all_or_none(threaded(on_set, unions.members, cells))
+
+
+def _all_or_none(outcomes: list[Outcome | None]) -> list[Outcome] | None:
     done = [outcome for outcome in outcomes if outcome is not None]
     return done if len(done) == len(outcomes) else None
 
