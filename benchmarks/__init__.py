@@ -1,0 +1,1 @@
+"""Measurements of evalspec's speed, and studies of its intervals and findings."""
