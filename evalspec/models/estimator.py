@@ -6,7 +6,8 @@ import inspect
 import re
 import sys
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,7 @@ def fit(data: Dataset, learner: Learner) -> Path:
 
 class _EstimatorPath(MatrixPath):
     standardises = True
+    _refusal: Health | None = None
 
     def learn(self, matrix: Floats, target: NDArray[Any]) -> None:
         self._model = _kind(self.learner)(**self.learner.grid[0])
@@ -75,21 +77,29 @@ class _EstimatorPath(MatrixPath):
             self._model.set_params(random_state=self.seed)
         with _one_at_a_time, quiet() as heard:
             self._model.fit(np.array(matrix, order="C"), target)
-        # Some classes find out that they cannot work only when they are asked to predict.
-        if not np.isfinite(self.read(matrix[:1], [0])).all():
-            self.healths[0] = Health("failed", "its predictions are not numbers")
-        elif any(issubclass(category, ConvergenceWarning) for category in heard):
+        if any(issubclass(category, ConvergenceWarning) for category in heard):
             self.healths[0] = Health("not-converged", "it stopped early; try a larger `max_iter`")
+        # A class that can predict no row says why here.
+        self._outputs(matrix[:1])
+
+    def health(self) -> Sequence[Health]:
+        return [self._refusal] if self._refusal else self.healths
 
     def read(self, matrix: Floats, candidates: list[int]) -> Floats:
-        matrix = np.ascontiguousarray(matrix)
-        if self.classes and hasattr(self._model, "predict_proba"):
-            outputs = self._model.predict_proba(matrix)
-        elif self.classes:
-            outputs = np.reshape(self._model.predict(matrix), (-1, 1)) == np.arange(self.classes)
-        else:
-            outputs = np.reshape(self._model.predict(matrix), len(matrix))
-        return np.array([outputs] * len(candidates), dtype=float)
+        """Some classes fail only now, as when a row has no neighbour within their radius."""
+        outputs = np.full((len(matrix), self.classes) if self.classes else len(matrix), np.nan)
+        with suppress(Exception):
+            outputs[:] = self._outputs(np.ascontiguousarray(matrix))
+        if not np.isfinite(outputs).all():
+            self._refusal = Health("failed", "it has no prediction for some rows")
+        return np.array([outputs] * len(candidates))
+
+    def _outputs(self, matrix: Floats) -> NDArray[Any]:
+        if not self.classes:
+            return np.ravel(self._model.predict(matrix))
+        if hasattr(self._model, "predict_proba"):
+            return self._model.predict_proba(matrix)
+        return np.reshape(self._model.predict(matrix), (-1, 1)) == np.arange(self.classes)
 
 
 def _kind(learner: Learner) -> Any:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
-from evalspec.arrays import Floats
+import numpy as np
+
+from evalspec.arrays import Floats, Rows
 from evalspec.data.dataset import Dataset
 from evalspec.models import descent, newton
 from evalspec.models.design import Design, design_columns
 from evalspec.models.joined import chosen
+from evalspec.models.likelihood import piece_rows
 from evalspec.models.logistic_unions import shared_fits
 from evalspec.models.path import Description, Footprint, Health, Path, Unions
-from evalspec.models.unions import in_parts, only, training_rows, whole
+from evalspec.models.unions import in_parts, only
 from evalspec.plan import Learner, Params
 
 
@@ -25,7 +29,7 @@ def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | 
         if (fits := shared_fits(data, unions, _penalties(part))) is None:
             return None
         return [
-            _LogisticPath(*own, data, Unions(unions.blocks, member[None]))
+            _LogisticPath(*own, data, tuple(compress(unions.blocks, member)))
             for own, member in zip(fits, unions.members)
         ]
 
@@ -48,7 +52,7 @@ def _fit_part(data: Dataset, learner: Learner) -> Path:
     penalties = _penalties(learner)
     design = Design.learn(data, standardise=True, drop_reference=not penalties[0])
     solutions = newton.solve(design.matrix(data), data.target, data.classes, penalties)
-    return _LogisticPath(design, solutions, data, whole(data))
+    return _LogisticPath(design, solutions, data, (slice(None),))
 
 
 def _method(params: Params) -> str:
@@ -65,7 +69,7 @@ class _LogisticPath:
     solutions: Sequence[newton.Solution]
     # The training rows, for degrees of freedom that cost a Hessian and are seldom asked for.
     data: Dataset
-    training: Unions
+    blocks: tuple[Rows, ...]
 
     def predict(self, data: Dataset, candidates: Sequence[int] | None = None) -> Floats:
         solutions = [self.solutions[each] for each in chosen(candidates, len(self.solutions))]
@@ -75,13 +79,17 @@ class _LogisticPath:
         return [solution.health for solution in self.solutions]
 
     def describe(self, candidate: int) -> Description:
-        solution = self.solutions[candidate]
-        rows = self.data.take(slice(0))
-        if solution.penalty:
-            rows = training_rows(self.data, self.training, self.training.members[0])
+        solution, pieces = self.solutions[candidate], self._pieces(candidate)
+        wide = self.design.width > len(self.data)
         return Description(
             newton.coefficients(
                 self.data, solution.intercepts, solution.weights, self.design.coefficients
             ),
-            newton.parameters(self.design.matrix(rows), solution),
+            newton.parameters(np.vstack(list(pieces)) if wide else pieces, solution),
         )
+
+    def _pieces(self, candidate: int) -> Iterator[Floats]:
+        for block in self.blocks:
+            rows = self.data.take(block)
+            for part in piece_rows(len(rows), self.solutions[candidate].weights.size):
+                yield self.design.matrix(rows.take(part))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -82,24 +82,26 @@ def probabilities(matrix: Floats, solutions: Sequence[Solution]) -> Floats:
     return np.ascontiguousarray(scores.transpose(0, 2, 1))
 
 
-def parameters(matrix: Floats, solution: Solution) -> float | None:
+def parameters(matrix: Floats | Iterator[Floats], solution: Solution) -> float | None:
     """k of the criteria: the rank or, under a penalty, the effective degrees of freedom.
 
     Those are the trace of (H + λI)⁻¹H, as for ridge. None where there is no honest count.
+    A tall matrix may come in pieces, which are read only under a penalty.
     """
     if solution.health.status != "ok" or not solution.rank:
         return None
     if not solution.penalty:
         return float(solution.rank)
-    present = np.isfinite(solution.intercepts)
-    matrix, to_columns = _row_space(matrix)
-    weights = solution.weights if to_columns is None else to_columns.T @ solution.weights
-    weights = np.vstack([solution.intercepts, weights]).T[present]
-    free = weights[1:] - weights[0]
+    weights, pieces = solution.weights, matrix
+    if isinstance(pieces, np.ndarray):
+        narrow, to_columns = _row_space(pieces)
+        weights = weights if to_columns is None else to_columns.T @ weights
+        pieces = (narrow[rows] for rows in piece_rows(len(narrow), weights.size))
+    lines = np.vstack([solution.intercepts, weights]).T[np.isfinite(solution.intercepts)]
+    free = lines[1:] - lines[0]
     if free.size > 4 * HESSIAN_WEIGHTS:
         return None
-    pieces = piece_rows(len(matrix), free.size)
-    hessian = hessian_at(free, (with_ones(matrix[rows]) for rows in pieces))
+    hessian = hessian_at(free, map(with_ones, pieces))
     system = hessian + solution.penalty * penalty_form(*free.shape)
     return float(np.linalg.solve(system, hessian).trace())
 

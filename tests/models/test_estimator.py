@@ -78,6 +78,8 @@ def test_trouble_is_told_for_the_candidate_that_has_it():
     path = fitting.fit(train, near)
     assert [health.status for health in path.health()] == ["failed", "ok"]
     assert np.isnan(path.predict(new)).any(axis=(1, 2)).tolist() == [True, False]
+    path = fitting.fit(train, estimator("sklearn.neighbors.RadiusNeighborsClassifier"))
+    assert np.isnan(path.predict(new)).all() and path.health()[0].status == "failed"
     short = estimator("sklearn.linear_model.LogisticRegression", {"max_iter": 1}, {})
     assert [health.status for health in fitting.fit(train, short).health()] == [
         "not-converged",

@@ -123,6 +123,18 @@ def test_multinomial_coefficients_are_named_by_class_and_in_the_datas_units():
     assert [found[f"{label}: x"] for label in "abc"] == pytest.approx(slopes)
 
 
+@pytest.mark.parametrize("rows", [12, 200])
+def test_degrees_of_freedom_are_the_trace_of_the_hat_matrix(rows):
+    random = np.random.default_rng(0)
+    data = dataset(np.arange(rows) % 2, 2, **{f"x{i}": random.normal(size=rows) for i in range(20)})
+    x = columns(data, data, True)[0]
+    spread = plain(3).fit(x, data.target).predict_proba(x).prod(axis=1)
+    x = np.column_stack([np.ones(rows), x]) * np.sqrt(spread)[:, None]
+    hat = x @ np.linalg.solve(x.T @ x + np.diag([0] + [3] * 20), x.T)
+    found = fitting.fit(data, learner("logistic", {"lambda": 3})).describe(0).parameters
+    assert found == pytest.approx(hat.trace())
+
+
 def test_degrees_of_freedom_run_from_the_rank_to_the_intercepts():
     data = with_classes(dataset(np.arange(90) % 7, a=np.arange(90.0), b=np.arange(90.0) % 4), 3)
     path = fitting.fit(data, sweep("logistic", "lambda", [1e-9, 1e12]))
