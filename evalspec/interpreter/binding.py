@@ -22,6 +22,7 @@ from evalspec.interpreter.plan_key import plan_key
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.roles import check_names, positions, reserved_columns
 from evalspec.interpreter.sample import Sample
+from evalspec.interpreter.sections import dispatch as sections
 from evalspec.interpreter.sources import Sources, input_paths, load
 from evalspec.interpreter.subgroups import bind_subgroups
 from evalspec.interpreter.target import Target, bind_target, guess_target, needs_target
@@ -99,6 +100,7 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
         inputs=input_paths(spec, sources.path) if sources.table else (),
     )
     check_feasible(problem)
+    sections.check(problem)
     return replace(problem, findings=preparation_findings(problem, features, parts.copied))
 
 

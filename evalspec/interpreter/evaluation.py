@@ -15,6 +15,8 @@ from evalspec.interpreter.judge import Judge
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.record import row_record
 from evalspec.interpreter.requirements import verdict
+from evalspec.interpreter.sections import dispatch as sections
+from evalspec.interpreter.sections.run import Run
 from evalspec.interpreter.selection import Selection, select
 from evalspec.interpreter.tuning import Tuned
 from evalspec.plan import ModelPlan, Plan
@@ -86,6 +88,7 @@ def evaluate(problem: Problem, runtime: Runtime = _HERE, draft: bool = False) ->
             possibly_best=answers.possibly_best(judge, compared),
             slices=answers.slices(judge),
         )
+    results = sections.explain(Run(problem, selection, judge, runtime), results)
     requirements = problem.spec.requirements
     results = replace(results, requirements=tuple(verdict(r, judge, ()) for r in requirements))
     return _with_findings(results, review(problem, selection, judge, results))

@@ -141,7 +141,13 @@ class UsedRows:
     def keys(self) -> Keys:
         if self._spec.id:
             return require_unique(self.table, self._spec.id)
-        return identity.numbered(self._value_keys)
+        said = sorted({*self._content} - {*self.identity})
+        if not (said and self._spec.models):
+            return identity.numbered(self._value_keys)
+        # Rows that differ only in what a hypothesis said must not be split by the file's order.
+        order, keys = self._hash(said).argsort(kind="stable"), np.empty_like(self._value_keys)
+        keys[order] = identity.numbered(self._value_keys[order])
+        return keys
 
     def copies(self, keys: Keys) -> Keys | None:
         """A key for each set of identical rows, if they are too many to be chance."""

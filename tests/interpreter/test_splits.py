@@ -110,3 +110,10 @@ def test_a_given_test_file_is_the_test_set(tmp_path):
 def test_an_invalid_protocol_is_refused(spec, cause):
     table = numbers().assign(g=np.arange(200) // 5, f=np.arange(200) % 3)
     assert cause in refusal(f"predict y from a; {spec}", table)
+
+
+def test_shuffling_moves_no_row_that_differs_only_in_a_hypothesis():
+    table = classes().assign(a=lambda t: t.a > 0, b=lambda t: t.b.rank(pct=True))
+    spec = "predict y; model logistic; hypothesis h = probability b"
+    first, second = (run(spec, table.sample(frac=1, random_state=seed))[0] for seed in (0, 1))
+    assert first["hypotheses"] == second["hypotheses"]
