@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
+from multiprocessing import resource_tracker
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -35,6 +36,7 @@ class Worker:
         # Ctrl-C reaches every process of the terminal. The worker inherits this thread's mask,
         # and so leaves it to the run.
         if hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # its start would clear the mask
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         self._started = self._pool.submit(_start, os.getpid(), families)
 

@@ -112,12 +112,15 @@ print(min(blas_threads(None, None)) > 1, "OPENBLAS_NUM_THREADS" in os.environ)
 @pytest.mark.skipif(os.name != "posix", reason="it sends a signal to a process group")
 def test_ctrl_c_stops_an_unguarded_script_and_its_worker_in_mid_unit(tmp_path):
     text = f"""
-import pathlib, time
+import os, pathlib, signal, time
 from evalspec.execution.executors import executor
 from tests.execution import units
 def endless(shared, unit):
+    if os.getpid() != home:
+        assert signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, [])
     units.meet(shared, "a")
     time.sleep(600)
+home = os.getpid()
 print("started")
 try:
     with executor(2) as running:
