@@ -48,7 +48,7 @@ def renderer(jobs: int | None) -> Iterator[Render]:
     def render(results: Results) -> dict[str, str]:
         from evalspec.results.rows import RowRecord
 
-        with suppress(OSError, EOFError, pickle.PickleError):
+        with suppress(OSError, EOFError, pickle.PickleError, TypeError, AttributeError):
             with open(ask, "wb", closefd=False) as pipe:
                 pickle.dump(replace(results, rows=RowRecord(dict)), pipe)
             with open(answered, "rb", closefd=False) as pipe:

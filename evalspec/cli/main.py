@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import signal
@@ -16,6 +17,8 @@ from evalspec.cli import terminal
 from evalspec.cli.commands import evalspec
 from evalspec.cli.status import Status, guarded
 
+_INTERRUPTED = 128 + signal.SIGINT
+
 
 def main() -> NoReturn:
     # Imports make many objects and no garbage; so a short run should seldom look for any.
@@ -25,10 +28,13 @@ def main() -> NoReturn:
     if not os.environ.get("EVALSPEC_DEBUG"):
         warnings.simplefilter("ignore")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that we tidy up
-    try:
-        sys.exit(dispatch())
-    finally:
-        gc.freeze()  # spares the collections at exit
+    status = dispatch()
+    if status == _INTERRUPTED:
+        # A plain exit would wait for a fit that is under way. The hooks free the workers' locks.
+        atexit._run_exitfuncs()
+        os._exit(status)
+    gc.freeze()  # spares the collections at exit
+    sys.exit(status)
 
 
 def dispatch(arguments: Sequence[str] | None = None) -> int:
@@ -36,7 +42,7 @@ def dispatch(arguments: Sequence[str] | None = None) -> int:
     try:
         return guarded(lambda: _command(arguments)).value
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return _INTERRUPTED
 
 
 def _command(arguments: Sequence[str] | None) -> Status:
