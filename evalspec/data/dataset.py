@@ -55,4 +55,12 @@ class Dataset:
 
 
 def _take(columns: NDArray[Any], rows: Rows) -> NDArray[Any]:
-    return columns[rows] if isinstance(rows, slice) else columns.T.take(rows, axis=1).T
+    if isinstance(rows, slice):
+        return columns[rows]
+    if columns.T.flags.c_contiguous:
+        return columns.T.take(rows, axis=1).T
+    # Of a view, `take` would first copy every row.
+    taken = np.empty((columns.shape[1], len(rows)), columns.dtype)
+    for column, line in zip(columns.T, taken):
+        line[:] = column[rows]
+    return taken.T
