@@ -32,6 +32,8 @@ class ReadOptions(Node):
     dates: str | None = None
     missing: tuple[str, ...] | None = None
     columns: tuple[str, ...] | None = None
+    # No spec writes this. Rows to predict keep a row of empty cells, so that the answers line up.
+    empty_rows: bool = False
 
 
 @dataclass(frozen=True)
@@ -201,6 +203,11 @@ class Spec:
     slices: tuple[Expression, ...] = ()
     comparisons: tuple[Compare, ...] = ()
     requirements: tuple[Requirement, ...] = ()
+
+    @property
+    def fits_models(self) -> bool:
+        """A spec with no model and no hypothesis gets `linear` or `logistic`."""
+        return bool(self.models or not self.hypotheses)
 
     @property
     def folder(self) -> Path:

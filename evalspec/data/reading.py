@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from evalspec.data.cells.columns import typed_columns
 from evalspec.data.cells.context import Context
@@ -36,29 +39,38 @@ def read_table(
 
     `name` is what messages call it, and `span` is where the spec names it.
     """
-    return read_together([(source, name, span)], options)[0]
+    return read_together([Source(source, options, name, span)])[0]
 
 
-def read_together(
-    sources: Sequence[tuple[object, str | None, Span | None]], options: ReadOptions
-) -> list[Table]:
-    """Tables with the same columns, each typed once over all of them, in the first one's order."""
-    sheets = [_read(source, name, span, options) for source, name, span in sources]
-    sheets = [_aligned(sheet, sheets[0], span) for sheet, (*_, span) in zip(sheets, sources)]
-    context = Context(sheets, options)
+class Source(NamedTuple):
+    content: object
+    options: ReadOptions = ReadOptions()
+    name: str | None = None
+    span: Span | None = None
+
+
+def read_together(sources: Sequence[Source]) -> list[Table]:
+    """Tables with the first one's columns, each typed once over all of them.
+
+    A column that a later table lacks is empty there, and a fault if it is used.
+    """
+    read = [_read(*source) for source in sources]
+    sheets, absent = zip(*(_aligned(s, read[0], at.span) for s, at in zip(read, sources)))
+    context = Context(sheets, sources[0].options)
     names = sheets[0].headers
     columns = typed_columns(names, list(zip(*(sheet.cells for sheet in sheets))), context)
     columns = _with_repeats_marked(columns, sheets[0])
     notes = dict.fromkeys(note for name in names for note in context.notes.get(name, ()))
     tables = []
-    for sheet, stop in zip(sheets, accumulate(len(sheet.lines) for sheet in sheets)):
+    for sheet, faults, stop in zip(sheets, absent, accumulate(len(s.lines) for s in sheets)):
         own = tuple(column.take(slice(stop - len(sheet.lines), stop)) for column in columns)
+        own = tuple(replace(c, fault=faults[c.name]) if c.name in faults else c for c in own)
         tables.append(Table(sheet.name, own, sheet.lines, (*sheet.notes, *notes), sheet.unit))
         refuse_totals(tables[-1])
     return tables
 
 
-def _read(source: object, name: str | None, span: Span | None, options: ReadOptions) -> Sheet:
+def _read(source: object, options: ReadOptions, name: str | None, span: Span | None) -> Sheet:
     if isinstance(source, str | Path):
         sheet = read_file(Path(source), name or str(source), span, options)
     else:
@@ -69,28 +81,32 @@ def _read(source: object, name: str | None, span: Span | None, options: ReadOpti
     return replace(sheet, headers=[" ".join(h.strip().splitlines()) for h in sheet.headers])
 
 
-def _aligned(sheet: Sheet, first: Sheet, span: Span | None) -> Sheet:
-    """The sheet with exactly the columns of `first`."""
+def _aligned(sheet: Sheet, first: Sheet, span: Span | None) -> tuple[Sheet, dict[str, Diagnostic]]:
+    """The sheet with exactly the columns of `first`, and a fault for each that it lacked."""
     if sheet.headers == first.headers:
-        return sheet
+        return sheet, {}
     positions = {folded(header): i for i, header in enumerate(sheet.headers)}
     positions |= {header: i for i, header in enumerate(sheet.headers)}
     found = [positions.get(header, positions.get(folded(header))) for header in first.headers]
-    if lacking := [header for header, i in zip(first.headers, found) if i is None]:
-        raise mistake(
-            f"{sheet.name} lacks columns that {first.name} has: {listed(lacking)}",
-            span,
-            "give both files the same columns",
-        )
-    taken = set(found)
-    if len(taken) < len(found) or len(set(sheet.headers)) < len(sheet.headers):
+    lacking = [header for header, i in zip(first.headers, found) if i is None]
+    taken = {*found} - {None}
+    if len(taken) < len(found) - len(lacking) or len(set(sheet.headers)) < len(sheet.headers):
         message = f"the columns of {sheet.name} and {first.name} cannot be matched by name"
         raise mistake(message, span, "give each column a name of its own")
     notes = sheet.notes
     if extra := [sheet.headers[i] for i in range(len(sheet.headers)) if i not in taken]:
         notes = (*notes, f"left out {listed(extra)}, which {first.name} lacks")
-    cells = [sheet.cells[i] for i in found if i is not None]
-    return replace(sheet, headers=first.headers, cells=cells, notes=notes)
+    blank = Column("", "number", np.full(len(sheet.lines), np.nan))
+    cells = [blank if i is None else sheet.cells[i] for i in found]
+    faults = {
+        name: Diagnostic(
+            f"{sheet.name} has no column named `{name}`, which {first.name} has",
+            span or Span(sheet.name),
+            f"its columns are {listed(sheet.headers)}",
+        )
+        for name in lacking
+    }
+    return replace(sheet, headers=first.headers, cells=cells, notes=notes), faults
 
 
 def _with_repeats_marked(columns: list[Column], sheet: Sheet) -> list[Column]:

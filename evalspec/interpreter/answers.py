@@ -18,7 +18,9 @@ SMALL_SUBGROUP = 30
 def compare(judge: Judge) -> tuple[Comparison, ...]:
     """Every pair that the spec names, adjusted for their number."""
     pairs = judge.problem.questions.pairs
-    differences = [judge.difference(a, b, method and method.text) for a, b, method in pairs]
+    differences = [
+        judge.difference(a, b, method.text if method else None) for a, b, method in pairs
+    ]
     tested = [difference.p for difference in differences if difference.p is not None]
     adjusted = iter(comparisons.holm(tested))
     return tuple(

@@ -16,12 +16,13 @@ from evalspec.interpreter import parts as parting
 from evalspec.interpreter import questions as asking
 from evalspec.interpreter.feasibility import check_feasible, count_fits
 from evalspec.interpreter.findings.preparation import preparation_findings
+from evalspec.interpreter.folds import Folds
+from evalspec.interpreter.gathering import gather_features
 from evalspec.interpreter.hypotheses import Brought, bind_hypothesis
-from evalspec.interpreter.modelling import Lineup, bind_models, gather_features
+from evalspec.interpreter.modelling import Lineup, bind_models
 from evalspec.interpreter.plan_key import plan_key
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.roles import check_names, positions, reserved_columns
-from evalspec.interpreter.sample import Sample
 from evalspec.interpreter.sections import dispatch as sections
 from evalspec.interpreter.sources import Sources, input_paths, load
 from evalspec.interpreter.subgroups import bind_subgroups
@@ -37,7 +38,9 @@ def column_mistakes(spec: Spec, data: Any = None) -> list[Diagnostic]:
     """Unreadable files and unknown columns, to report beside a spec's other mistakes."""
     mistakes = Mistakes()
     with mistakes.gathered():
-        check_names(spec, load(spec, data), mistakes)
+        # The statement that made data needless may be among the broken ones.
+        if data is not None or spec.simulation or input_paths(spec):
+            check_names(spec, load(spec, data), mistakes)
     return list(dict.fromkeys(mistakes.found))
 
 
@@ -57,17 +60,15 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
     if expression is not None:
         used.keep(~used.column(expression).missing, NO_TARGET, expression.span)
     features = gather_features(spec, used, roles, expression)
-    target = bind_target(spec, used.column(expression), allowed_modules) if expression else None
+    target = bind_target(spec, expression, sources, used, allowed_modules) if expression else None
 
-    parts = parting.divide(spec, used, target, selecting=bool(features.declared))
-    lineup = bind_models(spec, features, used, parts, target, allowed_modules, mistakes)
-    mistakes.raise_any()
+    parts = parting.divide(spec, used, target)
+    lineup = bind_models(spec, features, used, parts, target, allowed_modules)
     nested = parts.protocol.split == "none" and lineup.selects(spec, parts.protocol)
     outer = parting.nest(spec, lineup.training) if nested else None
     protocol = replace(parts.protocol, outer_folds=outer.count if outer else 0)
 
-    hypotheses = _bind_hypotheses(spec, sources, used, target, lineup, mistakes)
-    mistakes.raise_any()
+    hypotheses = _bind_hypotheses(spec, sources, used, target, parts, outer)
     contenders = {m.name: asking.of_model(m, target) for m in lineup.models if target}
     contenders |= {name: asking.of_hypothesis(brought) for name, brought in hypotheses.items()}
     questions = asking.bind_questions(
@@ -94,9 +95,10 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
         outer,
         parts.fold_labels,
         expression,
-        features.terms,
+        lineup.terms,
         subgroups,
         data_path=sources.path,
+        origin=sources.origin,
         inputs=input_paths(spec, sources.path) if sources.table else (),
     )
     check_feasible(problem)
@@ -109,12 +111,13 @@ def _bind_hypotheses(
     sources: Sources,
     used: UsedRows,
     target: Target | None,
-    lineup: Lineup,
-    mistakes: Mistakes,
+    parts: parting.Parts,
+    outer: Folds | None,
 ) -> dict[str, Brought]:
-    scored: Sample = lineup.test if len(lineup.test) else lineup.training
-    unscored = lineup.training if len(lineup.test) and len(lineup.training) else None
-    hypotheses = {}
+    scored, unscored = parts.test, parts.training if len(parts.training) else None
+    if parts.protocol.split == "none":
+        scored, unscored = parts.training.take((outer or parts.folds[0]).scored), None
+    hypotheses, mistakes = {}, Mistakes()
     for hypothesis in spec.hypotheses:
         with mistakes.gathered():
             hypotheses[hypothesis.name] = (
@@ -122,6 +125,7 @@ def _bind_hypotheses(
                 if hypothesis.counts
                 else bind_hypothesis(hypothesis, spec, sources, used, target, scored, unscored)
             )
+    mistakes.raise_any()
     return hypotheses
 
 
@@ -132,6 +136,7 @@ def _plan(
     protocol: Protocol,
     questions: asking.Questions,
 ) -> Plan:
+    cross_validated = "nested cv" if protocol.outer_folds else "cv"
     held = lineup.training.validation
     validation = 0 if held is None else int(held.sum())
     return Plan(
@@ -153,11 +158,7 @@ def _plan(
         train=len(lineup.training) - validation,
         validation=validation,
         test=len(lineup.test),
-        estimated_on="test"
-        if protocol.split != "none"
-        else "nested cv"
-        if protocol.outer_folds
-        else "cv",
+        estimated_on=cross_validated if protocol.split == "none" else "test",
         fits=0,
         key="",
         aliases=questions.aliases,

@@ -24,7 +24,6 @@ def plan_model(
     target: Target,
     seed: int,
     allowed_modules: Collection[str],
-    declared: bool = True,
 ) -> ModelPlan:
     family = FAMILIES[model.family]
     _check_task(model, target)
@@ -59,7 +58,6 @@ def plan_model(
         tuple(shown),
         swept,
         tuple(sorted(range(len(grid)), key=lambda c: _complexity(grid[c], ordered))),
-        declared,
         counted=(family.counted or model.family == "baseline")
         and not model.log_scale
         and "steps" not in shown,

@@ -10,7 +10,7 @@ from evalspec.data.evaluate import evaluate
 from evalspec.data.labels import UNKNOWN, as_labels, recode
 from evalspec.data.lookup import find
 from evalspec.data.table import Column, Table
-from evalspec.diagnostics import EvalspecError, mistake
+from evalspec.diagnostics import mistake
 from evalspec.expressions import Expression, columns_of, label
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.used import at_rows, count, time_order
@@ -26,11 +26,7 @@ def lagged(problem: Problem, expression: Expression, new: Table) -> Column:
     columns = []
     for position, name in names.items():
         before = past.columns[position]
-        try:
-            after = new.columns[find(new, name)]
-        except EvalspecError:  # the target, which new rows need not have
-            after = Column(before.name, "number", np.full(len(new), np.nan))
-        columns.append(_continued(before, after))
+        columns.append(_continued(before, new.columns[find(new, name)]))
     series = Table(new.name, tuple(columns), np.concatenate([past.lines, new.lines]))
     column = evaluate(expression, series, time_order(spec, series)).take(slice(len(past), None))
     if len(past) and len(unknown := np.flatnonzero(column.missing)):
@@ -54,4 +50,5 @@ def _continued(before: Column, after: Column) -> Column:
         values = np.where(after.missing, np.nan, after.values)
     else:
         raise mistake(f"`{before.name}` was a {before.kind} in training, and here is not")
-    return replace(before, values=np.concatenate([before.values, values]), fault=after.fault)
+    fault = None if after.missing.all() else after.fault  # new rows need not have the target
+    return replace(before, values=np.concatenate([before.values, values]), fault=fault)

@@ -17,7 +17,15 @@ from evalspec.expressions import ColumnRef, Expression, Unary, to_text
 from evalspec.interpreter.sample import Sample
 from evalspec.interpreter.sources import Sources
 from evalspec.interpreter.target import Target
-from evalspec.interpreter.used import UsedRows, at_rows, count, examples, labelling, require_unique
+from evalspec.interpreter.used import (
+    UsedRows,
+    at_rows,
+    count,
+    examples,
+    has_lag,
+    labelling,
+    require_unique,
+)
 from evalspec.spec import Hypothesis, Spec
 from evalspec.stats.metrics import choose_threshold, classify
 from evalspec.stats.predictions import Counts, Predictions
@@ -56,13 +64,14 @@ class _Reader:
         own = self.scored if self.joined is None else self.joined[self.scored]
         if len(gaps := np.sort(own[column.missing[own]])):
             gap = to_text(Unary("is missing", expression))
+            drop = "drop missing" if has_lag(expression) else f"drop rows where {gap}"
             raise at_rows(
                 f"`{self.hypothesis.name}` has no value for {count(len(gaps), 'row')}",
                 self._table,
                 gaps,
                 expression.span,
                 "fill them in, since leaving out hard rows would flatter it"
-                + ("" if self.file else f"; or `drop rows where {gap}`"),
+                + ("" if self.file else f"; or write `{drop}`"),
             )
         if self.joined is None:
             return values

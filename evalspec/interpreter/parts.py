@@ -67,7 +67,7 @@ def _filled(used: UsedRows, column: ColumnRef) -> Column:
     return require_filled(used.table, labelling(used.table, column), column.span)
 
 
-def divide(spec: Spec, used: UsedRows, target: Target | None, selecting: bool) -> Parts:
+def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
     sample, copied = _whole_sample(spec, used, target)
     told_by = (
         [labelling(used.table, spec.id)]
@@ -83,7 +83,7 @@ def divide(spec: Spec, used: UsedRows, target: Target | None, selecting: bool) -
         order=used.column(spec.order).name if spec.order else None,
         identity=tuple(column.name for column in told_by),
     )
-    if not selecting:
+    if not spec.fits_models:
         return Parts(protocol, sample.take(slice(0, 0)), sample, (), copied=copied)
     select = spec.select or Select("cv")
     split, name = _shares(spec, select)
@@ -92,7 +92,13 @@ def divide(spec: Spec, used: UsedRows, target: Target | None, selecting: bool) -
     part = _parts(spec, used, sample, split)
     labels: tuple[str, ...] = ()
     if select.column:
-        given = as_labels(_filled(used, select.column))
+        given, rows = (
+            as_labels(labelling(used.table, select.column)),
+            np.sort(sample.rows[part != TEST]),
+        )
+        require_filled(
+            replace(used.table, lines=used.table.lines[rows]), given.take(rows), select.column.span
+        )
         sample, labels = replace(sample, given_folds=given.values[sample.rows]), tuple(given.labels)
     if (part == VALIDATION).any():
         sample = replace(sample, validation=part == VALIDATION)

@@ -5,18 +5,16 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from evalspec.data.dataset import Dataset, Feature
+from evalspec.data.dataset import Dataset
 from evalspec.data.evaluate import evaluate
 from evalspec.data.labels import as_labels, cell_text, label_value
-from evalspec.data.lookup import check_columns
-from evalspec.data.reading import read_table
+from evalspec.data.reading import Source, read_table, read_together
 from evalspec.data.table import Column, Table
-from evalspec.diagnostics import EvalspecError, Mistakes, Span, mistake, placed_at
+from evalspec.diagnostics import Diagnostic, EvalspecError, Mistakes, Span, mistake, placed_at
 from evalspec.interpreter.assessment import to_predictions
 from evalspec.interpreter.features import build_dataset
 from evalspec.interpreter.forecast import Forecast
@@ -25,7 +23,7 @@ from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.record import prediction_columns
 from evalspec.interpreter.sample import Sample
 from evalspec.interpreter.selection import Said, select
-from evalspec.interpreter.used import at_rows, examples, has_lag, labelling
+from evalspec.interpreter.used import examples, has_lag, labelling
 from evalspec.models import fitting
 from evalspec.models.joined import narrowed
 from evalspec.results.rows import RowColumn
@@ -62,14 +60,13 @@ def dataset_of(problem: Problem, model: str, table: Table) -> Dataset:
     """Another table's rows as that model sees them, with a target of zeros."""
     known = problem.training.datasets[model]
     mistakes, columns = Mistakes(), []
-    for term, feature in zip(problem.terms.get(model, ()), known.features):
+    for term in problem.terms.get(model, ()):
         with mistakes.gathered(), placed_at(Span(table.name)):
             if has_lag(term.expression):
                 column = lagged(problem, term.expression, table)
             else:
-                check_columns(table, term.expression)
                 column = evaluate(term.expression, table)
-            columns.append(_like(feature, column, table))
+            columns.append(column)
     mistakes.raise_any()
     rows = np.arange(len(table))
     sample = Sample(rows, rows.astype(np.uint64), np.zeros(len(rows), known.target.dtype))
@@ -77,38 +74,49 @@ def dataset_of(problem: Problem, model: str, table: Table) -> Dataset:
 
 
 def _read(problem: Problem, source: Any) -> Table:
-    if isinstance(source, Table):
-        return source
-    options = replace(problem.spec.read_options, sheet=None)
-    if not isinstance(source, str | PathLike):
-        return read_table(source, replace(options, columns=None), "the new data")
-    if options.columns:
-        # The training file had no header. This one may have one, or lack the target's column.
-        rest = tuple(name for name in options.columns if name != problem.plan.target)
-        with suppress(EvalspecError):
-            headed = read_table(Path(source), replace(options, columns=None), str(source))
-            if {column.name for column in headed.columns} <= {*options.columns}:
-                return headed
-        with suppress(EvalspecError):
-            return read_table(Path(source), replace(options, columns=rest), str(source))
-    return read_table(Path(source), options, str(source))
-
-
-def _like(feature: Feature, column: Column, table: Table) -> Column:
-    if feature.levels is not None or column.kind != "text":
-        return column
-    filled = np.flatnonzero(~column.missing)
-    if not len(filled):
-        return Column(column.name, "number", np.full(len(table), np.nan))
-    words = [row for row in filled[:1000] if isinstance(label_value(cell_text(column, row)), str)]
-    raise at_rows(
-        f"`{column.name}` was a number in training, and here is text: "
-        f"{examples(column, words or filled)}",
-        table,
-        words or filled,
-        None,
-        "mend the cell, or leave it empty",
+    """New cells are typed together with the training table's, so that both mean the same."""
+    written = problem.spec.read_options
+    name = str(source) if isinstance(source, str | PathLike) else "the new data"
+    new = Source(source, replace(written, sheet=None, empty_rows=True), name)
+    if written.columns:
+        new = new._replace(options=replace(new.options, columns=_headers(problem, new)))
+    if problem.origin is None or isinstance(problem.origin, Table):
+        table = read_table(*new)
+    else:
+        table = read_together([Source(problem.origin, written), new])[1]
+    known = {column.name: column for column in problem.table.columns}
+    return replace(
+        table, columns=tuple(_like(known.get(c.name, c), c, table) for c in table.columns)
     )
+
+
+def _headers(problem: Problem, new: Source) -> tuple[str, ...] | None:
+    """The training file had no header. The new one may have one, or lack the target's column."""
+    names = new.options.columns or ()
+    with suppress(EvalspecError):
+        headed = read_table(new.content, replace(new.options, columns=None))
+        if {column.name for column in headed.columns} & {*names}:
+            return None
+    with suppress(EvalspecError):
+        rest = tuple(name for name in names if name != problem.plan.target)
+        read_table(new.content, replace(new.options, columns=rest))
+        return rest
+    return names
+
+
+def _like(known: Column, column: Column, table: Table) -> Column:
+    """The column, with a fault if the new cells have turned numbers or dates into text."""
+    if column.kind == known.kind or column.fault or known.kind == "text":
+        return column
+    if not len(filled := np.flatnonzero(~column.missing)):
+        return replace(known, values=np.full(len(table), np.nan), text=None)
+    words = [row for row in filled[:1000] if isinstance(label_value(cell_text(column, row)), str)]
+    odd = words if words and known.kind == "number" else filled
+    message = (
+        f"`{column.name}` was a {known.kind} in training, and here has {examples(column, odd)}"
+    )
+    fault = Diagnostic(message, table.place(odd[0]), "mend the cell, or leave it empty")
+    return replace(column, fault=fault)
 
 
 def _ids(problem: Problem, table: Table) -> dict[str, RowColumn]:
@@ -116,7 +124,8 @@ def _ids(problem: Problem, table: Table) -> dict[str, RowColumn]:
         return {}
     with suppress(EvalspecError):  # new rows need no id
         ids = as_labels(labelling(table, problem.spec.id))
-        return {ids.name: RowColumn(ids.values, ids.labels)}
+        if not ids.missing.all():
+            return {ids.name: RowColumn(ids.values, ids.labels)}
     return {}
 
 

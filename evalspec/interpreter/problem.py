@@ -38,4 +38,5 @@ class Problem:
     subgroups: dict[Expression, Column] = field(default_factory=dict)  # as labels, over `table`
     findings: tuple[Finding, ...] = ()  # those that need no fit
     data_path: Path | None = None
+    origin: object = None  # the path or frame that was read
     inputs: tuple[Path, ...] = ()

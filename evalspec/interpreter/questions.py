@@ -15,7 +15,8 @@ from evalspec.interpreter.target import Target
 from evalspec.plan import ModelPlan
 from evalspec.spec import Beats, Bound, Spec, Word
 from evalspec.stats import comparisons
-from evalspec.stats.predictions import Counts
+from evalspec.stats.metrics import is_rate
+from evalspec.stats.predictions import Counts, Predictions
 from evalspec.vocabulary import METRICS
 
 _RANK = re.compile(r"h([1-9][0-9]*)")
@@ -31,7 +32,8 @@ _BRINGS = {
 class Contender(NamedTuple):
     metrics: tuple[str, ...]  # that it can be scored by
     counts: bool = False
-    rate: bool = False  # whether its grades are all 0 or 1
+    rates: tuple[str, ...] = ()  # those of its metrics that count hits among rows
+    unbounded: bool = False  # whether it has grades outside 0 to 1
     model: bool = False
 
 
@@ -54,20 +56,30 @@ def _metrics_for(*needs: str) -> tuple[str, ...]:
 
 def of_model(model: ModelPlan, target: Target) -> Contender:
     ranks = ("score", "probability") if model.probabilities else ()
+    metrics = _metrics_for(*(("class", *ranks) if target.classes else ("number",)))
     return Contender(
-        _metrics_for(*(("class", *ranks) if target.classes else ("number",))), model=True
+        metrics, rates=_rates(metrics, Predictions(classes=len(target.classes))), model=True
     )
+
+
+def _rates(metrics: tuple[str, ...], said: Predictions | Counts) -> tuple[str, ...]:
+    return tuple(metric for metric in metrics if is_rate(metric, said))
 
 
 def of_hypothesis(brought: Brought) -> Contender:
     said = brought.said
     if isinstance(said, Counts):
-        return Contender(("error", "accuracy"), counts=True)
+        return Contender(("error", "accuracy"), counts=True, rates=("error", "accuracy"))
     if said.grade is not None:
-        return Contender(("grade",), rate=not (np.abs(said.grade * (1 - said.grade)) > 0).any())
+        given = said.grade[:, ~np.isnan(said.grade[0])]
+        rates = _rates(("grade",), Predictions(grade=given))
+        return Contender(
+            ("grade",), rates=rates, unbounded=bool(given.min() < 0 or given.max() > 1)
+        )
     needs = ["class" if said.classes else "number"] * (said.predicted is not None)
     needs += ["score", "probability"] * (said.probability is not None)
-    return Contender(_metrics_for(*needs, *["score"] * (said.score is not None)))
+    metrics = _metrics_for(*needs, *["score"] * (said.score is not None))
+    return Contender(metrics, rates=_rates(metrics, said))
 
 
 def bind_questions(
@@ -115,24 +127,24 @@ def bind_questions(
             )
         scorable = [require(metrics[0], word.text, word.span) for word in words]
         if all(scorable):
-            for a, b in combinations([word.text for word in words], 2):
-                pair = Pair(a, b, compare.method)
+            for names in combinations([word.text for word in words], 2):
+                pair = Pair(*names, compare.method)
                 _check_method(pair, metrics[0], contenders, cross_validated, mistakes)
-                if compare.method or frozenset((a, b)) not in pairs:
-                    pairs[frozenset((a, b))] = pair
+                if compare.method or frozenset(names) not in pairs:
+                    pairs[frozenset(names)] = pair
     for requirement in spec.requirements:
         match claim := requirement.claim:
             case Bound(bounded, subject):
-                names = [subject.text if subject else "winner"]
-                require(bounded.text, names[0], bounded.span)
+                sides = [subject.text if subject else "winner"]
+                require(bounded.text, sides[0], bounded.span)
                 metrics += (bounded.text,) * (bounded.text not in metrics)
             case Beats(a, b):
-                names = [a.text, b.text]
+                sides = [a.text, b.text]
                 for word in (a, b):
                     require(metrics[0], word.text, word.span)
             case _:
                 continue
-        known = [contenders[name] for name in names if name in contenders]
+        known = [contenders[name] for name in sides if name in contenders]
         _check_amount(claim, metrics[0], known, mistakes)
         if requirement.each and any(contender.counts for contender in known):
             mistakes.add(
@@ -225,7 +237,9 @@ def _check_method(
     a, b = contenders[pair.a], contenders[pair.b]
     paired = not (a.counts or b.counts)
     folded = cross_validated and (a.model or b.model)
-    if not comparisons.fits(pair.method.text, metric, paired, folded, a.rate and b.rate):
+    if not comparisons.fits(
+        pair.method.text, metric, paired, folded, metric in a.rates and metric in b.rates
+    ):
         rows = "the same rows" if paired else "separate samples"
         mistakes.add(
             f"`{pair.method.text}` does not fit a comparison of `{metric}` on {rows}",
@@ -243,8 +257,9 @@ def _check_amount(
     )
     if amount is None or not contenders:
         return
-    share = METRICS[metric].is_share or (metric == "grade" and all(c.rate for c in contenders))
-    if amount.percent and not share and metric not in ("r2", "grade"):
+    share = METRICS[metric].is_share or all(metric in c.rates for c in contenders)
+    unitless = metric == "r2" or (metric == "grade" and not any(c.unbounded for c in contenders))
+    if amount.percent and not (share or unitless):
         mistakes.add(
             f"`%` is for metrics between 0 and 1, and `{metric}` has units",
             amount.span,

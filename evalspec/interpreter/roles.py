@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from evalspec.data.lookup import check_columns, find
@@ -10,6 +11,11 @@ from evalspec.diagnostics import Mistakes
 from evalspec.expressions import Expression, columns_of
 from evalspec.interpreter.sources import Sources
 from evalspec.spec import File, Spec
+
+_OUTPUT = re.compile(
+    r"(?i)(^|[\W_])(p\d*|y_?hat|y?pred\w*|prob\w*|scores?|logits?|outputs?|confidence|forecasts?"
+    r"|grades?|correct|verdict)($|[\W_])"
+)
 
 
 def _reserved(spec: Spec) -> Iterator[tuple[str, Expression]]:
@@ -58,16 +64,11 @@ def reserved_columns(spec: Spec, table: Table) -> dict[int, str]:
     """The role of each column that has one, by position.
 
     A hypothesis such as `predictions 2 * x + 1` is a formula over features, which stay features.
+    In `predictions p > 0.5` only the name tells that `p` is a stored output.
     """
     roles: dict[int, str] = {}
     for role, expression in _reserved(spec):
-        if role != "hypothesis" or _holds_predictions(spec, expression):
-            for position in positions(table, expression):
-                roles.setdefault(position, role)
+        for column in columns_of(expression):
+            if role != "hypothesis" or column is expression or _OUTPUT.search(column.name):
+                roles.setdefault(find(table, column), role)
     return roles
-
-
-def _holds_predictions(spec: Spec, expression: Expression) -> bool:
-    return expression in columns_of(expression) or any(
-        expression in (hypothesis.probability, hypothesis.grades) for hypothesis in spec.hypotheses
-    )

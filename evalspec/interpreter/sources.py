@@ -12,7 +12,7 @@ import numpy as np
 
 from evalspec import limits
 from evalspec.arrays import Flags
-from evalspec.data.reading import SUFFIXES, read_table, read_together
+from evalspec.data.reading import SUFFIXES, Source, read_table, read_together
 from evalspec.data.simulate import draw
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Mistakes, Span, mistake
@@ -49,6 +49,7 @@ class Sources:
     table: Table | None  # None for counts alone
     path: Path | None
     joined: dict[str, Table]  # the files of hypotheses, by the path as written
+    origin: Any = None  # the path or frame that was read
 
 
 def data_path(spec: Spec) -> Path | None:
@@ -77,7 +78,7 @@ def input_paths(spec: Spec, data: Path | None = None) -> tuple[Path, ...]:
 
 def load(spec: Spec, data: Any = None) -> Sources:
     per_row = [hypothesis for hypothesis in spec.hypotheses if not hypothesis.counts]
-    if spec.hypotheses and not per_row and not (spec.models or spec.data or spec.predict):
+    if spec.hypotheses and not per_row and not _speaks_of_data(spec):
         return Sources(None, None, {})
     mistakes = Mistakes()
     joined = {}
@@ -97,7 +98,20 @@ def load(spec: Spec, data: Any = None) -> Sources:
         else:
             table = _main_table(spec, path or data, overridden=data is not None)
     mistakes.raise_any()
-    return Sources(table, path, joined)
+    return Sources(table, path, joined, path or data)
+
+
+def _speaks_of_data(spec: Spec) -> bool:
+    named = (
+        spec.data,
+        spec.simulation,
+        spec.predict,
+        spec.positive,
+        spec.id,
+        spec.group,
+        spec.order,
+    )
+    return any((*named, spec.models, spec.filters, spec.drop_missing, spec.drop_duplicates))
 
 
 def _no_data(spec: Spec) -> Exception:
@@ -130,8 +144,11 @@ def _main_table(spec: Spec, source: Any, overridden: bool) -> Table:
         name, span = spec.data.path, spec.data.span
     if not files:
         return read_table(source, spec.read_options, name, span)
-    others = [(spec.folder / file.path, file.path, file.span) for file in files.values()]
-    return _stack(read_together([(source, name, span), *others], spec.read_options), list(files))
+    others = [
+        Source(spec.folder / f.path, spec.read_options, f.path, f.span) for f in files.values()
+    ]
+    tables = read_together([Source(source, spec.read_options, name, span), *others])
+    return _stack(tables, list(files))
 
 
 def _stack(tables: list[Table], parts: list[str]) -> Stacked:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evalspec.arrays import Integers
 from evalspec.data.evaluate import evaluate
 from evalspec.data.labels import as_labels, recode
 from evalspec.data.screening import left_out
@@ -16,7 +17,8 @@ from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Span, mistake, placed_at
 from evalspec.expressions import ColumnRef, Expression, column_text
 from evalspec.families import FAMILIES
-from evalspec.interpreter.used import examples
+from evalspec.interpreter.sources import Sources
+from evalspec.interpreter.used import UsedRows, examples
 from evalspec.models import fitting
 from evalspec.plan import Learner
 from evalspec.spec import Model, Spec, Task
@@ -39,7 +41,7 @@ class Target:
 
 def needs_target(spec: Spec) -> bool:
     of_target = (h.predictions or h.probability or h.scores for h in spec.hypotheses)
-    return bool(spec.predict or spec.models or not spec.hypotheses or any(of_target))
+    return bool(spec.predict or spec.fits_models or any(of_target))
 
 
 def guess_target(spec: Spec, table: Table, roles: dict[int, str]) -> Expression:
@@ -63,7 +65,10 @@ def guess_target(spec: Spec, table: Table, roles: dict[int, str]) -> Expression:
     return ColumnRef(last.name)
 
 
-def bind_target(spec: Spec, column: Column, allowed_modules: Collection[str]) -> Target:
+def bind_target(
+    spec: Spec, expression: Expression, sources: Sources, used: UsedRows, modules: Collection[str]
+) -> Target:
+    column = used.column(expression)
     span = spec.predict.target.span if spec.predict else None
     written = spec.predict.task if spec.predict else None
     if column.kind == "date":
@@ -72,7 +77,7 @@ def bind_target(spec: Spec, column: Column, allowed_modules: Collection[str]) ->
             span,
             "predict a number made from it, such as its `year(…)`",
         )
-    classifier = next((m for m in spec.models if _classifies_only(m, allowed_modules)), None)
+    classifier = next((m for m in spec.models if _classifies_only(m, modules)), None)
     labelled = column.kind != "number" or classifier or _two_valued(column)
     if (written or ("classification" if labelled else "regression")) == "regression":
         if column.kind == "text":
@@ -91,7 +96,10 @@ def bind_target(spec: Spec, column: Column, allowed_modules: Collection[str]) ->
         return Target(column.name, "regression", column.values)
 
     labels = as_labels(column)
-    rows = np.bincount(labels.values, minlength=len(labels.labels))
+    called: list[Integers] = []
+    if spec.filters and not spec.fits_models and isinstance(expression, ColumnRef):
+        labels, called = _before_filters(spec, expression, sources, used)
+    rows = np.bincount(np.concatenate([labels.values, *called]), minlength=len(labels.labels))
     present = np.flatnonzero(rows)
     if len(present) > max(_FEW, len(column.values) / 2) or (
         not written and len(present) > _FEW and _has_fractions(column)
@@ -114,6 +122,26 @@ def bind_target(spec: Spec, column: Column, allowed_modules: Collection[str]) ->
     positions[order] = np.arange(len(order))
     classes = tuple(labels.labels[code] for code in order.tolist())
     return Target(column.name, "classification", positions[labels.values], classes)
+
+
+def _before_filters(
+    spec: Spec, target: ColumnRef, sources: Sources, used: UsedRows
+) -> tuple[Column, list[Integers]]:
+    """The target with the whole file's labels, and those of them that hypotheses predict.
+
+    A class that the filters leave no row of is still a wrong answer, not an unknown label.
+    """
+    assert sources.table is not None
+    labels = as_labels(evaluate(target, sources.table)).take(used.numbers - 1)
+    said = [
+        evaluate(h.predictions, sources.joined[h.file.path])
+        if h.file
+        else used.column(h.predictions)
+        for h in spec.hypotheses
+        if h.predictions
+    ]
+    codes = [recode(column, labels.labels) for column in said if column.kind != "truth"]
+    return labels, [known[known >= 0] for known in codes]
 
 
 def _classifies_only(model: Model, allowed_modules: Collection[str]) -> bool:

@@ -14,9 +14,9 @@ from evalspec.data.labels import cell_text
 from evalspec.data.lookup import find
 from evalspec.data.operands import Operand
 from evalspec.data.table import Column, Table
-from evalspec.diagnostics import Diagnostic, EvalspecError, Span, mistake
+from evalspec.diagnostics import Diagnostic, EvalspecError, Mistakes, Span, mistake
 from evalspec.expressions import Call, ColumnRef, Expression, walk
-from evalspec.spec import Spec
+from evalspec.spec import Filter, Spec
 
 _EXAMPLES = 3
 
@@ -104,9 +104,7 @@ class UsedRows:
         others = sorted({*range(len(table.columns))} - {*self.identity})
         self.fingerprint = identity.fingerprint(table, self._value_keys ^ self._hash(others))
 
-        for statement in spec.filters:
-            matches = self.condition(statement.condition)
-            self.keep(matches == statement.keep, FILTERED, statement.span)
+        self._filter(spec.filters)
         if spec.drop_duplicates:
             self._drop_duplicates()
         # `lag` counts rows before any is dropped for a gap, so that a gap shifts no other row.
@@ -159,6 +157,19 @@ class UsedRows:
     def _hash(self, positions: list[int]) -> Keys:
         columns = [self.table.columns[position] for position in positions]
         return identity.value_keys(columns) if columns else np.zeros(len(self.table), np.uint64)
+
+    def _filter(self, statements: Sequence[Filter]) -> None:
+        """In any order: one that is undefined on some rows waits for the others to drop them."""
+        mistakes, waiting = Mistakes(), list(statements)
+        for statement in statements:
+            with mistakes.gathered():
+                matches = self.condition(statement.condition)
+                self.keep(matches == statement.keep, FILTERED, statement.span)
+                waiting.remove(statement)
+        if len(waiting) < len(statements):
+            self._filter(waiting)
+        else:
+            mistakes.raise_any()
 
     def _drop_duplicates(self) -> None:
         keys = self._hash(self._content)

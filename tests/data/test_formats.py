@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 
 from evalspec.data.identity import fingerprint, value_keys
-from evalspec.data.reading import read_table, read_together
+from evalspec.data.reading import Source, read_table, read_together
 from evalspec.spec import ReadOptions
 from tests.data.tables import contents, read, refusal, texts
 
@@ -180,8 +180,7 @@ def test_sheets(tmp_path):
 def test_files_read_together_are_typed_together(tmp_path):
     (tmp_path / "test.csv").write_text("Day,CODE,x\n13/02/2024,b,7\n")
     train = {"x": [0.5, 1.234], "code": [1, 2], "day": ["01/02/2024", datetime(2024, 5, 6)]}
-    sources = [(train, "train", None), (tmp_path / "test.csv", "test.csv", None)]
-    first, second = read_together(sources, ReadOptions())
+    first, second = read_together([Source(train), Source(tmp_path / "test.csv")])
     assert contents(first) == {
         "x": ("number", ["0.5", "1.234"]),
         "code": ("text", ["1", "2"]),
@@ -193,8 +192,8 @@ def test_files_read_together_are_typed_together(tmp_path):
 
 def test_mistakes_in_the_second_file_name_it(tmp_path):
     (tmp_path / "test.csv").write_text("x,y\n1,2\n3,4\n5o,6\n")
-    test = (tmp_path / "test.csv", "test.csv", None)
-    first, _ = read_together([({"x": range(20)}, "train", None), test], ReadOptions())
+    test = Source(tmp_path / "test.csv", name="test.csv")
+    first, _ = read_together([Source({"x": range(20)}), test])
     assert str(first.columns[0].fault.span) == "test.csv:4"
-    lacking = refusal(read_together, [({"z": [1]}, "train", None), test], ReadOptions())
-    assert "test.csv lacks columns that train has: `z`" in lacking
+    _, lacking = read_together([Source({"z": [1]}), test])
+    assert "test.csv has no column named `z`" in lacking.columns[0].fault.message

@@ -36,8 +36,28 @@ def test_a_lag_reaches_back_into_the_known_rows():
 
 
 @pytest.mark.parametrize(
-    ("new", "cause"), [({"a": [1.0]}, "no column named `b`"), ({"a": [1], "b": ["two"]}, "`two`")]
+    ("new", "cause"),
+    [
+        ({"a": [1.0]}, "no column named `b`"),
+        ({"a": [1], "b": ["two"]}, "`two`"),
+        ({"a": [1], "b": ["2020-01-01"]}, "2020-01-01"),
+    ],
 )
 def test_new_rows_must_have_the_features(new, cause):
     with pytest.raises(evalspec.EvalspecError, match=cause):
         predicted("predict y", numbers(), new)
+
+
+def test_new_cells_mean_what_they_meant_in_training(tmp_path):
+    table = pd.DataFrame({"k": ["None", "low", "1", "2"] * 20, "y": [1, 5, 9, 12] * 20})
+    (tmp_path / "new.csv").write_text("k\nNone\n1\n2\n")
+    assert predicted(
+        "predict y; id n", table.assign(n=range(80)), tmp_path / "new.csv"
+    ) == pytest.approx([1, 9, 12])
+
+
+def test_a_row_of_empty_cells_keeps_its_place_and_a_blank_line_has_none(tmp_path):
+    (tmp_path / "new.csv").write_text("a,b\n1,1\n,\n\n2,2\n")
+    said = predicted("predict y", numbers(), tmp_path / "new.csv")
+    assert len(said) == 3
+    assert said[1] == pytest.approx(numbers().y.mean())

@@ -110,3 +110,46 @@ def test_a_joined_file_must_have_each_row_once(tmp_path, change, cause):
 )
 def test_a_question_without_an_answer_is_refused(spec, cause):
     assert cause in refusal(f"predict y; {spec}", classes().assign(guess="maybe"))
+
+
+def test_models_can_be_compared_by_the_exact_mcnemar_test():
+    spec = "predict y; model logistic; model knn k 1; compare logistic knn by mcnemar-exact"
+    results, rows = run(spec, classes())
+    test = rows[rows.part == "test"]
+    first, second = (test[f"{name}.prediction"] != test.target for name in ("logistic", "knn"))
+    exact = binomtest((first & ~second).sum(), (first != second).sum())
+    assert results["comparisons"][0]["p"] == pytest.approx(exact.pvalue)
+
+
+def test_a_percentage_is_refused_for_grades_with_units():
+    assert "has units" in refusal("hypothesis h = grades q; require grade > 40%", graded())
+
+
+def test_the_naive_forecast_can_be_a_hypothesis():
+    spec = "predict q; order by t; hypothesis h = predictions lag(q, 1); drop missing"
+    results, _ = run(spec, graded().assign(t=range(400)))
+    assert results["estimates"]["mse"]["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "features"),
+    [("predictions p > 0.5", ["a", "b"]), ("probability logistic(2 * a)", ["a", "b", "p"])],
+)
+def test_a_stored_output_is_no_feature_but_a_formula_keeps_its_own(hypothesis, features):
+    table = classes().assign(p=lambda t: 1 / (1 + np.exp(t.b - t.a)))
+    results, _ = run(f"predict y; model logistic; hypothesis h = {hypothesis}", table)
+    assert results["data"]["features"] == features
+
+
+def test_a_class_that_is_filtered_out_is_still_a_wrong_answer():
+    table = {"y": list("aabbcc"), "said": list("acbbcc")}
+    results, _ = run('predict y; hypothesis h = predictions said; keep rows where y != "c"', table)
+    assert results["estimates"]["error"]["value"] == 0.25
+
+
+def test_the_order_of_filters_does_not_matter():
+    filters = ["drop rows where log(a) > 0", "keep rows where a > 0"]
+    table = classes()
+    for order in (filters, filters[::-1]):
+        results, _ = run("; ".join(["predict y", *order]), table)
+        assert results["data"]["rows_used"] == table.a.between(0, 1).sum()

@@ -76,6 +76,14 @@ def find_table(grid: Grid, options: ReadOptions) -> Sheet:
     if not body.size:
         return Sheet(grid.name, [], [], body)
     _refuse_doubtful_start(grid, outline, header, grid.rows(body[:reach]))
+    if options.empty_rows:
+        between = np.arange(body[0], body[-1] + 1)
+        full = (
+            between
+            if grid.widths is None
+            else between[grid.widths[between] == grid.widths[body[0]]]
+        )
+        body = np.union1d(body, full)
     whole = len(body) == body[-1] - body[0] + 1
     frame = grid.frame[int(body[0]) : int(body[-1]) + 1] if whole else grid.frame[body]
     notes = [*grid.notes, *_skipped(grid, filled[:first], "above")]

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalspec.expressions import column_text
 from evalspec.interpreter.findings.phrases import listing
-from evalspec.interpreter.modelling import Gathered
+from evalspec.interpreter.gathering import Gathered
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.used import GAP, GROUP_APART, NO_TARGET, count
 from evalspec.results.evaluation import Finding
