@@ -6,6 +6,7 @@ starts a scheduler and one worker on this machine's loopback. Only the two costs
 The gains are a projection from them.
 """
 
+import logging
 import operator
 import time
 from math import ceil
@@ -61,7 +62,7 @@ def gain(job, workers, connect, unit, byte):
 
 def main():
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=1, **options) as cluster:
+    with LocalCluster(n_workers=1, silence_logs=logging.CRITICAL, **options) as cluster:
         connect, unit, byte = costs = measure(cluster.scheduler_address)
     print(f"connecting {connect:.2f} s, a unit {unit * 1e3:.1f} ms, data {1e-6 / byte:.0f} MB/s\n")
     print("| Units | Each takes | Data | 10 workers | 100 workers |\n|---|---|---|---|---|")
