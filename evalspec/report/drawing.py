@@ -183,7 +183,9 @@ def _longest(labels: list[str]) -> float:
 
 
 def _legend_columns(keys: list[str], room: float) -> int:
-    return next((n for n in range(len(keys), 1, -1) if _legend_width(keys, n) <= room), 1)
+    """As few rows as fit, filled evenly."""
+    even = (ceil(len(keys) / rows) for rows in range(1, len(keys)))
+    return next((columns for columns in even if _legend_width(keys, columns) <= room), 1)
 
 
 def _legend_width(keys: list[str], columns: int) -> float:

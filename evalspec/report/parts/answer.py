@@ -8,7 +8,7 @@ from evalspec.plan import Plan
 from evalspec.report import wording
 from evalspec.report.document import Block, Paragraph
 from evalspec.report.estimate_charts import direction
-from evalspec.report.numbers import count, point, stated
+from evalspec.report.numbers import UNDEFINED, count, point, stated
 from evalspec.report.parts import comparisons, requirements, textbook
 from evalspec.report.text import backticked, code, listing, literal, strong
 from evalspec.results.evaluation import Finding, ModelResult, Results
@@ -131,7 +131,7 @@ def _last_value(results: Results) -> str:
     if model is None or metric not in model.estimates or metric not in results.estimates:
         return ""
     score = wording.beside(model.estimates[metric], results.estimates[metric], metric)
-    return f"Repeating the last known value scores {score}."
+    return "" if score == UNDEFINED else f"Repeating the last known value scores {score}."
 
 
 def _hypotheses(results: Results) -> list[str]:

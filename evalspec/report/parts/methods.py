@@ -21,10 +21,10 @@ _INTERVALS = {
     "skew-t": "a t interval widened for skewness (by Hall's transformation) and heavy tails",
     "t": "Student's t interval",
     "bootstrap": "the studentised bootstrap",
-    "envelope": "the hull of DeLong's interval on the logit scale and a score interval",
+    "envelope": "the hull of an interval on the logit scale and a score interval",
     "delong": "DeLong's interval",
     "corrected-t": "a t interval over fold scores, corrected for the overlap of training sets",
-    "square-and-add": "the exact limits of two rates, squared and added",
+    "square-and-add": "the limits of two rates, squared and added",
     "jackknife": "a t interval on jackknife pseudo-values",
     "macro": "the classes' own intervals, combined with their correlations",
 }

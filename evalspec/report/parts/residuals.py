@@ -42,10 +42,13 @@ def _curve(results: Results, name: str, curve: FittedCurve) -> Figure:
     at = np.unique(np.linspace(0, len(curve.grid) - 1, 9).round().astype(int)).tolist()
     of_x, of_y = (Rounding(column([np.ptp(values)]).decimals) for values in (curve.grid, curve.y))
     rows = [[of_x(curve.grid[i]), of_y(curve.fitted[i])] for i in at]
+    highest, lowest = (
+        f"{of_y(curve.fitted[i])} at {of_x(curve.grid[i])}"
+        for i in (int(curve.fitted.argmax()), int(curve.fitted.argmin()))
+    )
     caption = (
-        f"As {code(curve.feature)} goes from {rows[0][0]} to {rows[-1][0]}, "
-        f"the {code(target)} predicted by {fitted(model) if model else code(name)} goes from "
-        f"{rows[0][1]} to {rows[-1][1]}."
+        f"Along {code(curve.feature)}, the {code(target)} predicted by "
+        f"{fitted(model) if model else code(name)} has a high of {highest} and a low of {lowest}."
     )
     header = [code(curve.feature), f"Predicted {code(target)}"]
     return Figure([chart], [caption], Table("Points on the curve", header, rows))

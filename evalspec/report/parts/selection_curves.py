@@ -138,6 +138,8 @@ def _takeaway(results: Results, model: ModelResult, line: Sweep) -> list[str]:
     if model.selected is None:
         return [f"No candidate of {code(model.name)} could be selected."]
     plan, chosen = results.plan, model.candidates[model.selected]
+    if chosen.score is None:
+        return [f"The {wording.score_label(plan)} of {code(model.name)} is undefined throughout."]
     score = candidates.score_rounding(plan, model.candidates)(chosen.score)
     return [
         f"For {code(model.name)}, the {wording.score_label(plan)} selects "
