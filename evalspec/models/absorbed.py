@@ -15,7 +15,7 @@ import numpy as np
 from evalspec.arrays import Floats, Integers
 from evalspec.data.dataset import Dataset
 from evalspec.models import least_squares
-from evalspec.models.design import WIDE_LEVELS, Design, design_columns, mean
+from evalspec.models.design import Design, design_columns, mean
 from evalspec.models.expansion import amount
 from evalspec.models.gram import Centred
 from evalspec.models.path import Footprint, Health, Path, Unions
@@ -25,6 +25,7 @@ from evalspec.plan import Learner
 
 # The training sets share no work here, which pays only if the category has most of the columns.
 _LEAST_SHARE = 0.8
+_LEAST_LEVELS = 200
 _NEGLIGIBLE = 1e-7
 
 
@@ -39,7 +40,7 @@ class _Reduced(NamedTuple):
 
 def suits(data: Dataset, learner: Learner) -> bool:
     levels = _widest(data)[0]
-    wide = levels >= max(WIDE_LEVELS, _LEAST_SHARE * design_columns(data))
+    wide = levels >= max(_LEAST_LEVELS, _LEAST_SHARE * design_columns(data))
     return wide and not any(params.get("steps") for params in learner.grid)
 
 

@@ -16,8 +16,8 @@ from evalspec.models.path import Footprint
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# From about this many levels, their 0/1 columns cost more than working without them.
-WIDE_LEVELS = 200
+# Below this many, dense products are quicker than sparse ones.
+_SPARSE_COLUMNS = 400
 
 
 class Moments(NamedTuple):
@@ -96,7 +96,7 @@ class Design:
         if self.standardised:
             starts, positions = self._numeric
             weights[starts] *= self.inverse_scales[positions]
-            intercept -= weights[starts] @ self.means[positions]
+            intercept -= float(weights[starts] @ self.means[positions])
         return named(intercept, self.names, weights)
 
     @cached_property
@@ -191,7 +191,7 @@ def design_columns(data: Dataset) -> int:
 
 def is_sparse(data: Dataset) -> bool:
     """Whether the categories have so many levels that the matrix is nearly all zeros."""
-    return design_columns(data) >= max(WIDE_LEVELS, 16 * len(data.features))
+    return design_columns(data) >= max(_SPARSE_COLUMNS, 16 * len(data.features))
 
 
 def footprint(data: Dataset) -> Footprint:

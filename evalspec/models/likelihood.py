@@ -31,6 +31,10 @@ class Piece(NamedTuple):
 
 
 def with_ones(matrix: Floats) -> Floats:
+    if not isinstance(matrix, np.ndarray):
+        from scipy.sparse import csr_array, hstack
+
+        return hstack([csr_array(np.ones((matrix.shape[0], 1))), matrix], "csr").T
     columns = np.empty((1 + matrix.shape[1], len(matrix)))
     columns[0], columns[1:] = 1, matrix.T
     return columns
@@ -55,10 +59,10 @@ class Likelihood:
 
     @classmethod
     def of(cls, matrix: Floats, target: Integers, classes: int) -> Likelihood:
-        """Of a single training set."""
+        """Of a single training set. The matrix may be sparse."""
+        width = matrix.size // len(target) + classes
         pieces = [
-            Piece.of(matrix[rows], target[rows], classes)
-            for rows in piece_rows(len(target), matrix.shape[1] + classes)
+            Piece.of(matrix[rows], target[rows], classes) for rows in piece_rows(len(target), width)
         ]
         return cls(pieces, np.ones((1, 1), dtype=bool))
 
@@ -123,6 +127,9 @@ def hessian_at(weights: Floats, pieces: Iterable[Floats]) -> Floats:
 
 def _hessian(weights: Floats, columns: Floats) -> Floats:
     shares = _shares((weights @ columns)[None])[0][0]
+    if not isinstance(columns, np.ndarray):
+        curvatures = shares[:, None] * (np.eye(len(shares))[..., None] - shares)
+        return np.block([[(columns * c @ columns.T).toarray() for c in own] for own in curvatures])
     width = len(columns)
     hessian = np.empty((weights.size, weights.size))
     if len(shares) > 1:

@@ -11,7 +11,7 @@ import numpy as np
 from evalspec.arrays import Floats, Rows
 from evalspec.data.dataset import Dataset
 from evalspec.models import descent, newton
-from evalspec.models.design import Design, design_columns
+from evalspec.models.design import Design, design_columns, is_sparse
 from evalspec.models.joined import chosen
 from evalspec.models.likelihood import piece_rows
 from evalspec.models.logistic_unions import shared_fits
@@ -26,7 +26,10 @@ def fit(data: Dataset, learner: Learner) -> Path:
 
 def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | None:
     def fit_part(part: Learner) -> list[Path] | None:
-        if (fits := shared_fits(data, unions, _penalties(part))) is None:
+        if (
+            _stays_sparse(data, part)
+            or (fits := shared_fits(data, unions, _penalties(part))) is None
+        ):
             return None
         return [
             _LogisticPath(*own, data, tuple(compress(unions.blocks, member)))
@@ -41,6 +44,9 @@ def fit_unions(data: Dataset, unions: Unions, learner: Learner) -> list[Path] | 
 def footprint(data: Dataset, learner: Learner) -> Footprint:
     columns = design_columns(data)
     weights = (data.classes - 1) * (min(columns, len(data)) + 1)
+    if _stays_sparse(data, learner):
+        counted = weights**2 * (weights <= newton.COUNTED_WEIGHTS)
+        return Footprint(columns, 8.0 * (12 * len(data) * len(data.features) + 5 * counted))
     if all(_penalties(learner)):
         weights = min(weights, newton.HESSIAN_WEIGHTS)
     return Footprint(columns, 8.0 * (4 * len(data) * columns + 12 * weights**2))
@@ -51,8 +57,14 @@ def _fit_part(data: Dataset, learner: Learner) -> Path:
         return descent.fit(data, learner)
     penalties = _penalties(learner)
     design = Design.learn(data, standardise=True, drop_reference=not penalties[0])
-    solutions = newton.solve(design.matrix(data), data.target, data.classes, penalties)
-    return _LogisticPath(design, solutions, data, (slice(None),))
+    sparse = _stays_sparse(data, learner)
+    matrix = design.sparse_matrix(data) if sparse else design.matrix(data)
+    solutions = newton.solve(matrix, data.target, data.classes, penalties)
+    return _LogisticPath(design, solutions, data, (slice(None),), sparse)
+
+
+def _stays_sparse(data: Dataset, learner: Learner) -> bool:
+    return is_sparse(data) and all(_method(params) == "penalised" for params in learner.grid)
 
 
 def _method(params: Params) -> str:
@@ -70,17 +82,19 @@ class _LogisticPath:
     # The training rows, for degrees of freedom that cost a Hessian and are seldom asked for.
     data: Dataset
     blocks: tuple[Rows, ...]
+    sparse: bool = False
 
     def predict(self, data: Dataset, candidates: Sequence[int] | None = None) -> Floats:
         solutions = [self.solutions[each] for each in chosen(candidates, len(self.solutions))]
-        return newton.probabilities(self.design.matrix(data), solutions)
+        matrix = self.design.sparse_matrix(data) if self.sparse else self.design.matrix(data)
+        return newton.probabilities(matrix, solutions)
 
     def health(self) -> Sequence[Health]:
         return [solution.health for solution in self.solutions]
 
     def describe(self, candidate: int) -> Description:
         solution, pieces = self.solutions[candidate], self._pieces(candidate)
-        wide = self.design.width > len(self.data)
+        wide = self.design.width > len(self.data) and not self.sparse
         return Description(
             newton.coefficients(
                 self.data, solution.intercepts, solution.weights, self.design.coefficients
@@ -89,6 +103,9 @@ class _LogisticPath:
         )
 
     def _pieces(self, candidate: int) -> Iterator[Floats]:
+        if self.sparse:  # which shares no work, so that `data` is its training set
+            yield self.design.sparse_matrix(self.data)
+            return
         for block in self.blocks:
             rows = self.data.take(block)
             for part in piece_rows(len(rows), self.solutions[candidate].weights.size):

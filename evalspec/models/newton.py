@@ -17,6 +17,8 @@ from evalspec.models.path import Health
 
 # With more weights than this, a penalised fit does without the Hessian.
 HESSIAN_WEIGHTS = 1200
+# With more than this, its degrees of freedom are not counted.
+COUNTED_WEIGHTS = 4 * HESSIAN_WEIGHTS
 
 SEPARATED = Health("separated", "the features split some of the rows' classes perfectly")
 NOT_CONVERGED = Health("not-converged", "it was still improving; try a larger `lambda`")
@@ -47,7 +49,7 @@ class Solution(NamedTuple):
 def solve(
     matrix: Floats, target: Integers, classes: int, penalties: Sequence[float | None]
 ) -> list[Solution]:
-    """`matrix` has no column of ones. None or 0 is maximum likelihood."""
+    """`matrix` has no column of ones. None or 0 is maximum likelihood, and needs it dense."""
     present = np.flatnonzero(np.bincount(target, minlength=classes))
     target = np.searchsorted(present, target)
     wanted = [float(penalty or 0) for penalty in penalties]
@@ -74,7 +76,7 @@ def probabilities(matrix: Floats, solutions: Sequence[Solution]) -> Floats:
         np.multiply(odds, shares[..., 1], out=shares[..., 0])
         shares[np.isinf(intercepts[:, 1]), :, 1] = 0
         return shares
-    scores = (np.vstack(list(weights)) @ matrix.T).reshape(*intercepts.shape, len(matrix))
+    scores = (np.vstack(list(weights)) @ matrix.T).reshape(*intercepts.shape, matrix.shape[0])
     scores += intercepts[..., None]
     scores -= scores.max(axis=1, keepdims=True)
     np.exp(scores, out=scores)
@@ -99,7 +101,7 @@ def parameters(matrix: Floats | Iterator[Floats], solution: Solution) -> float |
         pieces = (narrow[rows] for rows in piece_rows(len(narrow), weights.size))
     lines = np.vstack([solution.intercepts, weights]).T[np.isfinite(solution.intercepts)]
     free = lines[1:] - lines[0]
-    if free.size > 4 * HESSIAN_WEIGHTS:
+    if free.size > COUNTED_WEIGHTS:
         return None
     hessian = hessian_at(free, map(with_ones, pieces))
     system = hessian + solution.penalty * penalty_form(*free.shape)
@@ -161,14 +163,15 @@ def _penalised(
     """The strongest penalty comes first, and each fit starts from the one before."""
     if not penalties:
         return {}
-    means, rank = matrix.mean(axis=0), matrix.shape[1] + 1
-    centred, to_columns = _row_space(matrix - means)
+    rank, dense = matrix.shape[1] + 1, isinstance(matrix, np.ndarray)
+    means = matrix.mean(axis=0) * dense  # centring would fill a sparse matrix
+    centred, to_columns = _row_space(matrix - means) if dense else (matrix, None)
     likelihood = Likelihood.of(centred, target, classes)
-    if likelihood.totals.size <= HESSIAN_WEIGHTS:
+    if dense and likelihood.totals.size <= HESSIAN_WEIGHTS:
         stops = map(Newton(likelihood).minimise, penalties)
         ends = [(stop.weights[0], bool(stop.settled[0])) for stop in stops]
     else:
-        ends = _without_hessian(likelihood, penalties)
+        ends = _without_hessian(likelihood, (centred * centred).sum(axis=0), penalties)
     solutions = {}
     for penalty, (free, settled) in zip(penalties, ends):
         weights = free[:, 1:] if to_columns is None else free[:, 1:] @ to_columns.T
@@ -188,26 +191,32 @@ def _row_space(matrix: Floats) -> tuple[Floats, Floats | None]:
 
 
 def _without_hessian(
-    likelihood: Likelihood, penalties: Sequence[float]
+    likelihood: Likelihood, squares: Floats, penalties: Sequence[float]
 ) -> list[tuple[Floats, bool]]:
+    """The weights are measured in units of equal curvature, as the columns' `squares` suggest."""
     from scipy.optimize import minimize
 
     _, free, width = likelihood.totals.shape
     coupling, penalised = class_coupling(free), np.arange(width) > 0
 
-    def objective(flat: Floats, penalty: float) -> tuple[float, Floats]:
-        weights = flat.reshape(free, width)
+    def objective(flat: Floats, penalty: float, units: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(free, width) * units
         loss, gradient = likelihood.evaluate(weights[None], np.zeros(1, int))
         pull = penalty * coupling @ weights * penalised
-        return loss[0] + (pull * weights).sum() / 2, (gradient[0] + pull).ravel()
+        return loss[0] + (pull * weights).sum() / 2, ((gradient[0] + pull) * units).ravel()
 
     weights = np.zeros((free, width))
     weights[:, 0] = log_odds(likelihood)[0]
     ends = []
     for penalty in penalties:
-        options = {"maxiter": 5000, "maxcor": 30, "ftol": 1e-13, "gtol": 1e-5 * min(penalty, 1)}
-        end = minimize(objective, weights.ravel(), penalty, "L-BFGS-B", True, options=options)
-        weights = end.x.reshape(free, width)
+        units = (
+            np.append(likelihood.rows, squares) / (4 * (free + 1)) + penalty * penalised
+        ) ** -0.5
+        flat = 1e-5 * min(penalty, 1) * units.min()
+        options = {"maxiter": 5000, "maxcor": 30, "ftol": 1e-13, "gtol": flat}
+        start = (weights / units).ravel()
+        end = minimize(objective, start, (penalty, units), "L-BFGS-B", True, options=options)
+        weights = end.x.reshape(free, width) * units
         # A line search that fails has only met the rounding of the loss.
         ends.append((weights, end.status != 1))
     return ends

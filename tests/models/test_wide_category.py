@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
 
-from evalspec.models import absorbed, fitting, poly
+from evalspec.models import absorbed, design, fitting, newton, poly
 from tests.models import plain_linear as plain
 
-LEVELS = 220
+LEVELS = 420
 MODELS = [plain.learner("linear"), plain.sweep("ridge", "lambda", [30, 0, 1e-4, 1])]
 
 
@@ -63,3 +64,21 @@ def test_coefficients_are_those_of_the_fit_with_columns():
     found = fitting.fit(data, MODELS[0]).describe(0).coefficients
     assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-7)
     assert not any(found[name] for name in found.keys() - expected.keys())
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_sparse_logistic_is_scikit_learns_on_the_columns(classes):
+    data = shops()
+    ranks = data.target.argsort().argsort()
+    data = replace(data, target=ranks * classes // len(data), classes=classes)
+    train, model = data.take(slice(500)), plain.sweep("logistic", "lambda", [0.05, 20])
+    x, new = (part[:, 1:] for part in plain.matrices(train, data, drop_reference=False))
+    path = fitting.fit(train, model)
+    assert design.is_sparse(train)
+    for candidate, params in enumerate(model.grid):
+        peer = LogisticRegression(C=1 / params["lambda"], solver="newton-cg", tol=1e-12)
+        expected = peer.fit(x, train.target).predict_proba(new)
+        assert_allclose(path.predict(data, [candidate])[0], expected, rtol=0, atol=1e-5)
+        (dense,) = newton.solve(x, train.target, classes, [params["lambda"]])
+        freedom = newton.parameters(x, dense)
+        assert path.describe(candidate).parameters == pytest.approx(freedom, rel=1e-5)
