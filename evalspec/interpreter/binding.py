@@ -15,6 +15,7 @@ from evalspec.diagnostics import Diagnostic, Mistakes
 from evalspec.interpreter import parts as parting
 from evalspec.interpreter import questions as asking
 from evalspec.interpreter.feasibility import check_feasible, count_fits
+from evalspec.interpreter.findings.hints import suspects
 from evalspec.interpreter.findings.preparation import preparation_findings
 from evalspec.interpreter.folds import Folds
 from evalspec.interpreter.gathering import gather_features
@@ -86,7 +87,7 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
         _summary(spec, sources, used, roles, target, lineup, parts.purged),
         questions,
         hypotheses,
-        used.table,
+        suspects(used.table, roles),
         used.numbers,
         used.series,
         lineup.training,

@@ -73,7 +73,8 @@ def _check_size(problem: Problem, model: ModelPlan) -> None:
     help = "use fewer features, rows or candidates"
     if widest and len(widest.levels or ()) > 100:
         help = (
-            f"`{widest.name}` alone has {len(widest.levels or ()) - 2:,} categories: leave it out"
+            f"`{widest.name}` alone has {len(widest.levels or ()) - 2:,} categories: leave it out, "
+            "or use `linear`, `ridge`, or `logistic` with a `lambda`"
         )
     if footprint.design_columns > limits.DESIGN_COLUMNS:
         raise mistake(

@@ -21,6 +21,7 @@ from evalspec.spec import Features
 
 GAP, UNSEEN = "(missing)", "(unseen)"
 _SECONDS_A_DAY = 86_400
+_CACHE_BYTES = 16e6
 
 
 @dataclass(frozen=True)
@@ -143,8 +144,9 @@ def build_dataset(
         if feature.levels is not None:
             codes[feature.position] = _codes(column, feature.levels)[sample.rows]
             return
-        # Copying streams the column into the cache, where picking rows is twice as quick.
-        column.values.copy().take(sample.rows, out=numbers[feature.position], mode="wrap")
+        # Copying streams a column into the cache, where picking rows is twice as quick.
+        values = column.values.copy() if column.values.nbytes < _CACHE_BYTES else column.values
+        values.take(sample.rows, out=numbers[feature.position], mode="wrap")
         if column.kind == "date":
             numbers[feature.position] /= _SECONDS_A_DAY
 

@@ -84,9 +84,9 @@ def _read(problem: Problem, source: Any) -> Table:
         table = read_table(*new)
     else:
         table = read_together([Source(problem.origin, written), new])[1]
-    known = {column.name: column for column in problem.table.columns}
+    kinds = {column.name: column.kind for column in problem.summary.columns}
     return replace(
-        table, columns=tuple(_like(known.get(c.name, c), c, table) for c in table.columns)
+        table, columns=tuple(_like(kinds.get(c.name, c.kind), c, table) for c in table.columns)
     )
 
 
@@ -104,17 +104,17 @@ def _headers(problem: Problem, new: Source) -> tuple[str, ...] | None:
     return names
 
 
-def _like(known: Column, column: Column, table: Table) -> Column:
+def _like(kind: str, column: Column, table: Table) -> Column:
     """The column, with a fault if the new cells have turned numbers or dates into text."""
-    if column.kind == known.kind or column.fault or known.kind == "text":
+    if column.kind == kind or column.fault or kind == "text":
         return column
     if not len(filled := np.flatnonzero(~column.missing)):
-        return replace(known, values=np.full(len(table), np.nan), text=None)
+        return Column(
+            column.name, "date" if kind == "date" else "number", np.full(len(table), np.nan)
+        )
     words = [row for row in filled[:1000] if isinstance(label_value(cell_text(column, row)), str)]
-    odd = words if words and known.kind == "number" else filled
-    message = (
-        f"`{column.name}` was a {known.kind} in training, and here has {examples(column, odd)}"
-    )
+    odd = words if words and kind == "number" else filled
+    message = f"`{column.name}` was a {kind} in training, and here has {examples(column, odd)}"
     fault = Diagnostic(message, table.place(odd[0]), "mend the cell, or leave it empty")
     return replace(column, fault=fault)
 

@@ -25,8 +25,9 @@ class Problem:
     summary: DataSummary
     questions: Questions
     hypotheses: dict[str, Brought]
-    table: Table  # the used rows, in file order; `Sample.rows` are positions in it
-    row_numbers: Integers  # of those rows, among the file's data rows
+    # These run over the used rows in file order, in which `Sample.rows` are positions.
+    suspects: tuple[Column, ...]  # columns that may be groups, codes or times
+    row_numbers: Integers  # among the file's data rows
     series: Table  # the rows that `lag` counts; none without it
     training: Sample  # every row outside the test set
     test: Sample
@@ -35,7 +36,7 @@ class Problem:
     fold_labels: tuple[str, ...] = ()
     target: Expression | None = None
     terms: dict[str, tuple[Term, ...]] = field(default_factory=dict)  # by model
-    subgroups: dict[Expression, Column] = field(default_factory=dict)  # as labels, over `table`
+    subgroups: dict[Expression, Column] = field(default_factory=dict)  # as labels of the used rows
     findings: tuple[Finding, ...] = ()  # those that need no fit
     data_path: Path | None = None
     origin: object = None  # the path or frame that was read

@@ -221,6 +221,9 @@ def _unscorable(
         if needs == "number":
             message = f"`{metric}` is for numbers, and `{target.name}` is taken as classes"
             return message, span, f"{help}, or predict it `as number`"
+    if contender.model and needs in ("score", "probability"):
+        message = f"`{name}` has no `predict_proba`, so it has no `{metric}`"
+        return message, span, f"use an estimator that has one, or with `metric` {help}"
     cause = "is only a count of errors" if contender.counts else _BRINGS[needs]
     return f"`{name}` {cause}, so it has no `{metric}`", span, f"with `metric`, {help}"
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from evalspec.stats import scoring
 from evalspec.stats.metrics import choose_threshold
 
 _CELLS_AT_ONCE = 1 << 24
-_PIECES = 10
+_RANKED_PIECES, _JACKKNIFE_PIECES = 10, 100
 
 
 class Scores(NamedTuple):
@@ -105,24 +104,44 @@ def _squared_se(by_fold: Floats) -> Floats:
 
 
 def _se_within(metric: str, forecast: Forecast, thresholds: Floats) -> Floats:
-    """The standard error where there are no folds to compare: over rows, or else ten pieces."""
-
-    rows, total, squares = (
-        len(forecast),
-        np.zeros(forecast.candidates),
-        np.zeros(forecast.candidates),
-    )
+    """The standard error where there are no folds to compare, from the rows themselves."""
+    rows = len(forecast)
+    if metric in scoring.RANKED:
+        # Dealt in turn from rows sorted by class, every piece has its share of each class.
+        piece = forecast.target.argsort(kind="stable").argsort() % min(_RANKED_PIECES, rows)
+        scores = [
+            [
+                scoring.ranked_score(metric, forecast.target[piece == p], outputs[:, piece == p])
+                for p in range(piece.max() + 1)
+            ]
+            for outputs in map(forecast.outputs, _batches(forecast))
+        ]
+        return np.sqrt(_squared_se(np.hstack(scores)))
+    total, squares = np.zeros((2, forecast.candidates))
     for part in forecast.blocks(forecast.candidates):
         losses = scoring.row_losses(metric, part.target, part.at_once(), thresholds)
         if losses is None:
-            break
+            return _jackknife_se(metric, forecast, thresholds)
         total += losses.sum(axis=1)
         squares += (losses**2).sum(axis=1)
-    else:
-        return np.sqrt(np.maximum(squares - total**2 / rows, 0) / (rows - 1) / rows)
-    edges = np.linspace(0, rows, min(_PIECES, rows) + 1).astype(int).tolist()
-    pieces = [forecast.part(slice(*edge)) for edge in pairwise(edges)]
-    return np.sqrt(_squared_se(score_folds(metric, pieces, thresholds)[1]))
+    se = np.sqrt(np.maximum(squares - total**2 / rows, 0) / (rows - 1) / rows)
+    return np.where(se > 0, se / (2 * np.sqrt(total / rows)), 0) if metric == "rmse" else se
+
+
+def _jackknife_se(metric: str, forecast: Forecast, thresholds: Floats) -> Floats:
+    """Each piece of the rows is left out in turn. Few rows are a piece each."""
+    pieces, centre = min(len(forecast), _JACKKNIFE_PIECES), float(forecast.target.mean())
+    seen, tallies = 0, dict[int, Floats]()
+    for part in forecast.blocks(forecast.candidates):
+        target, outputs = part.target, part.at_once()
+        for first in range(min(pieces, len(target))):
+            own, piece = slice(first, None, pieces), (seen + first) % pieces
+            tally = scoring.tally(metric, target[own], outputs[:, own], thresholds, centre=centre)
+            tallies[piece] = tallies.get(piece, 0) + tally
+        seen += len(target)
+    by_piece = np.array(list(tallies.values()), dtype=float)
+    left_out = scoring.score(metric, by_piece.sum(axis=0) - by_piece)
+    return np.sqrt(_squared_se(left_out)) * (pieces - 1)
 
 
 def chosen_thresholds(

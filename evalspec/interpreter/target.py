@@ -97,7 +97,7 @@ def bind_target(
 
     labels = as_labels(column)
     called: list[Integers] = []
-    if spec.filters and not spec.fits_models and isinstance(expression, ColumnRef):
+    if spec.filters and spec.hypotheses and isinstance(expression, ColumnRef):
         labels, called = _before_filters(spec, expression, sources, used)
     rows = np.bincount(np.concatenate([labels.values, *called]), minlength=len(labels.labels))
     present = np.flatnonzero(rows)
@@ -138,7 +138,7 @@ def _before_filters(
         if h.file
         else used.column(h.predictions)
         for h in spec.hypotheses
-        if h.predictions
+        if h.predictions and not (h.file and spec.models)
     ]
     codes = [recode(column, labels.labels) for column in said if column.kind != "truth"]
     return labels, [known[known >= 0] for known in codes]

@@ -75,7 +75,7 @@ def independent_parts(learner: Learner) -> list[list[int]]:
 def holds_gil(learner: Learner, rows: int = 0) -> bool:
     """Whether fits to about this many rows are better run in processes than in threads."""
     hook = _hook(learner, "holds_gil")
-    return hook(learner, rows) if hook else bool(_hook(learner, "HOLDS_GIL"))
+    return bool(hook and hook(learner, rows))
 
 
 def check(learner: Learner, classes: int, allowed_modules: Collection[str] = ()) -> None:

@@ -21,7 +21,6 @@ from evalspec.models.adapter import MatrixPath, real, whole
 from evalspec.models.path import Footprint, Health, Path
 from evalspec.plan import Learner
 
-HOLDS_GIL = True
 MOST_PASSES = 1000
 _LONG_STEP = 0.02
 _SHORTER = 8
@@ -31,6 +30,10 @@ _LEVEL_PASSES = 10
 
 def independent_parts(learner: Learner) -> list[list[int]]:
     return [[candidate] for candidate in range(len(learner.grid))]
+
+
+def holds_gil(learner: Learner, rows: int) -> bool:
+    return True
 
 
 def fit(data: Dataset, learner: Learner) -> Path:

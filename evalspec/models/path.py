@@ -12,8 +12,8 @@ A family's module defines `fit(data, learner) -> Path`, and may define:
     Raises `EvalspecError` for what can be refused before any fit.
 `footprint(data, learner) -> Footprint`
     The size of a fit, for the limits.
-`HOLDS_GIL = True`
-    Its fits gain nothing from threads.
+`holds_gil(learner, rows) -> bool`
+    Whether fits to that many rows gain nothing from threads.
 
 Every shortcut gives what a plain loop over `fit` gives.
 """

@@ -188,3 +188,9 @@ def test_dates_written_as_numbers_need_the_option():
     assert typed([20240325]).kind == "number"
     assert texts(typed([20240325], dates="%Y%m%d")) == ["2024-03-25"]
     assert typed([20240325, 7], dates="%Y%m%d").kind == "number"
+
+
+@pytest.mark.parametrize("labels", [list("aAbBcCdDeEfFgGhHiIjJ"), ["AA", "Aa", "aa"]])
+def test_labels_whose_case_seems_to_matter_are_not_merged_silently(labels):
+    assert "which also has" in read_table({"y": labels}).columns[0].fault.message
+    assert read_table({"y": list("yYnN")}).columns[0].fault is None

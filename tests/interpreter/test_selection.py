@@ -198,3 +198,18 @@ def test_a_draft_is_the_same_whatever_the_test_rows_hold():
 )
 def test_a_combination_that_is_not_valid_is_refused_before_any_fit(spec, table, cause):
     assert cause in refusal(spec, table)
+
+
+def test_without_folds_the_standard_error_is_in_the_metrics_own_units():
+    """Expected: the delta method for RMSE, and the binomial error for recall."""
+    spec = "predict 100 * y from a, b; select by loocv; model linear; metric "
+    mse, rmse = (run(spec + metric, numbers())[0] for metric in ("mse", "rmse"))
+    expected = scores(mse, "linear", "se")[0] / 2 / scores(rmse, "linear")[0]
+    assert scores(rmse, "linear", "se") == pytest.approx([expected])
+    results, rows = run("predict y; select by loocv; metric recall", classes(120))
+    (recall,), positives = (
+        scores(results, "logistic"),
+        (rows.target[rows.part == "train"] == "yes").sum(),
+    )
+    binomial = np.sqrt(recall * (1 - recall) / positives)
+    assert scores(results, "logistic", "se") == pytest.approx([binomial], rel=0.05)

@@ -25,6 +25,7 @@ from evalspec.expressions import column_text
 _MOSTLY = 0.9
 _GLANCE = 40
 _MEASUREMENTS = 10
+_MANY_LETTERS, _ALPHABET = 10, 200
 _WITH_UNIT = re.compile(r"-?[0-9.,]+\s?((?:°|[^\W\d_])[\w/°]{0,11})")
 
 
@@ -74,7 +75,24 @@ def _infer(name: str, cells: pl.Series, context: Context) -> Column | _Numeric:
     if label_series(column.labels).is_in(FAILED_FORMULAS).any():
         failed = cells.str.contains_any(FAILED_FORMULAS).arg_true().to_numpy()
         return replace(column, fault=_bad_cell(name, cells, failed, "label", context), text=column)
-    return column
+    return replace(column, fault=_case_matters(column, cells, context))
+
+
+def _case_matters(column: Column, cells: pl.Series, context: Context) -> Diagnostic | None:
+    """`Y` and `y` are one label, but not in a whole alphabet, nor are `Aa` and `aa`."""
+    if len(column.labels) > _ALPHABET or any(len(label) > 2 for label in column.labels):
+        return None
+    spellings = {cell.strip() for cell in cells.drop_nulls().unique()}
+    twins = sorted(s for s in spellings if s != s.lower() and s.lower() in spellings)
+    telling = [s for s in twins if len(s) == 2 and s[0] == s[1].upper() != s[1]]
+    letters = [s for s in twins if len(s) == 1]
+    if not (telling := telling or (letters if len(letters) >= _MANY_LETTERS else [])):
+        return None
+    return context.fault(
+        int((cells.str.strip_chars() == telling[0]).arg_true()[0]),
+        f"has `{telling[0]}` in `{column.name}`, which also has `{telling[0].lower()}`",
+        "letter case does not tell labels apart: rename them if they differ, or use one case",
+    )
 
 
 def _common_unit(column: Column) -> str | None:

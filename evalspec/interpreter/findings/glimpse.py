@@ -27,7 +27,7 @@ class Glimpse:
     def rows(self) -> Integers:
         """Positions among the training rows. Of a set of copies, only one is taken."""
         training = self.problem.training
-        wanted = np.clip(_CELLS // len(self.problem.table.columns), _FEWEST_ROWS, _MOST_ROWS)
+        wanted = np.clip(_CELLS // len(self.problem.summary.columns), _FEWEST_ROWS, _MOST_ROWS)
         rows = shown_rows(len(training), int(wanted))
         if self.problem.plan.protocol.copies_together and training.groups is not None:
             rows = rows[np.sort(np.unique(training.groups[rows], return_index=True)[1])]
@@ -117,5 +117,9 @@ def levels_of(values: np.ndarray) -> Integers:
     return np.unique(values, return_inverse=True)[1]
 
 
-def is_whole(values: Floats) -> bool:
-    return not any((part % 1 > 0).any() for part in (values[:16], values))
+def roughness(values: Floats, level: Integers) -> float:
+    """Near 1 when the means of neighbouring levels are unrelated, near 0 along a smooth trend."""
+    sizes = np.bincount(level)
+    means = np.bincount(level, tamed(values)) / sizes
+    weights = 2 / (1 / sizes[1:] + 1 / sizes[:-1])
+    return float(weights @ np.diff(means) ** 2 / (2 * sizes @ means**2))

@@ -1,0 +1,44 @@
+"""`looks-categorical`: a feature of whole numbers that are labels, not amounts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evalspec.expressions import column_text
+from evalspec.interpreter.findings.glimpse import Glimpse, levels_of, likeness, roughness
+from evalspec.interpreter.findings.hints import CODE, is_whole, words_of
+from evalspec.results.evaluation import Finding
+
+
+def looks_categorical(glimpse: Glimpse, grouping: str | None) -> Iterator[Finding]:
+    data, plain = glimpse.data, {column.name for column in glimpse.problem.suspects}
+    outcome, residual = glimpse.outcome(glimpse.rows), glimpse.residual(glimpse.rows)
+    for name, position, labels in data.features:
+        if labels is not None or name == grouping or name not in plain:
+            continue
+        if not is_whole(x := data.numbers[:, position]):
+            continue
+        known = ~np.isnan(x)
+        level = levels_of(x[known])
+        levels = len(np.bincount(level))
+        if not 3 <= levels <= min(200, len(level) / 5):
+            continue
+        evidence = None
+        if words_of(name) & CODE:
+            evidence = "is named like a code"
+        elif levels <= 50 and grouping is None:
+            left = likeness(residual[known], level, glimpse.independent_rows)
+            if left.share > 0.1 and left.p < 1e-6 and roughness(outcome[known], level) > 0.5:
+                evidence = (
+                    f"follows no trend, yet its values account for {left.share:.0%} of the "
+                    "variance in the winner's errors"
+                )
+        if evidence:
+            yield Finding(
+                "looks-categorical",
+                f"`{name}` is used as an amount, but has {levels} whole values and {evidence}.",
+                f"If its values are labels, write `category({column_text(name)})` among the "
+                "features.",
+            )
