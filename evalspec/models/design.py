@@ -52,6 +52,10 @@ class Design:
     def width(self) -> int:
         return int(self.edges[-1])
 
+    @property
+    def numeric_columns(self) -> Integers:
+        return self._numeric[0]
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         names = []

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 
-from evalspec.arrays import Floats, Integers, blocks, threaded
+from evalspec.arrays import Floats, blocks, threaded
 from evalspec.data.dataset import Dataset
-from evalspec.models import descent, least_squares, sketch
+from evalspec.models import descent, least_squares, left_out, sketch
 from evalspec.models.basis import Basis
 from evalspec.models.expansion import Expansion, Fit, amount, degree_of, shape_of
 from evalspec.models.joined import narrowed, parts_by
@@ -18,9 +17,6 @@ from evalspec.models.sketch import Sample
 from evalspec.models.terms import keeps_divisors
 from evalspec.models.unions import in_parts, only, training_rows, whole
 from evalspec.plan import Learner, Params
-
-# Dividing by 1 − leverage loses as many digits as this has, so rows nearer to 1 are refitted.
-_LEAST_SLACK = 1e-4
 
 
 def fit(data: Dataset, learner: Learner) -> Path:
@@ -51,11 +47,7 @@ def leave_one_out(data: Dataset, learner: Learner) -> Floats | None:
     outputs = np.empty((len(learner.grid), len(data)))
     for part in parts_by(learner, _method):
         outputs[part] = _by_leverages(data, narrowed(learner, part))
-    alone = np.flatnonzero(np.isnan(outputs).any(axis=0))
-    if len(alone):
-        for row, path in zip(alone, _without_each(data, alone, learner)):
-            outputs[:, row] = path.predict(data.take(slice(row, row + 1)))[:, 0]
-    return outputs
+    return left_out.completed(outputs, data, learner, fit_unions)
 
 
 def footprint(data: Dataset, learner: Learner) -> Footprint:
@@ -100,18 +92,7 @@ def _ridge(basis: Basis, reduced: Floats, learner: Learner) -> list[Fit]:
     return [fits[candidate] for candidate in sorted(fits)]
 
 
-def _without_each(data: Dataset, rows: Integers, learner: Learner) -> Iterable[Path]:
-    everyone = np.arange(len(data))
-    others = [np.delete(everyone, rows)] if len(rows) < len(data) else []
-    members = ~np.eye(len(rows), len(rows) + len(others), dtype=bool)
-    return fit_unions(data, Unions((*rows[:, None], *others), members), learner) or (
-        fit(data.take(np.delete(everyone, row)), learner) for row in rows
-    )
-
-
 def _by_leverages(data: Dataset, learner: Learner) -> Floats:
-    """NaN for a row that all but decides its own fitted value."""
-
     def factorise(sample: Sample) -> tuple[Basis, least_squares.Independent, float]:
         basis = sample.basis(learner)
         reduced = sample.triangle(basis)
@@ -127,7 +108,6 @@ def _by_leverages(data: Dataset, learner: Learner) -> Floats:
     def predict(rows: slice) -> Floats:
         orthonormal = inverse @ basis.columns(data.take(rows))[found.kept]
         residuals = data.target[rows] - centre - (within * found.target) @ orthonormal
-        slack = 1 - within @ orthonormal**2
-        return data.target[rows] - residuals / np.where(slack > _LEAST_SLACK, slack, np.nan)
+        return data.target[rows] - residuals / left_out.slack(within @ orthonormal**2)
 
     return np.hstack(threaded(predict, blocks(len(data), basis.width), len(data) * basis.width))

@@ -177,3 +177,18 @@ def test_baseline(classes):
     uneven = baseline.fit_unions(data, plain.folds(7, 2), model)[-1]
     assert_allclose(uneven.predict(data)[0, 0], values.mean(axis=0))
     assert uneven.describe(0).parameters == (2 if classes else 1)
+
+
+@pytest.mark.parametrize("rows", [12, 150])
+def test_leave_one_out_for_ridge_standardises_without_the_row(rows):
+    data, model = awkward(rows, gaps=False), sweep("ridge", "lambda", [1e-3, 3, 500])
+    data.numbers[0, 1], data.numbers[1, 3] = 40, 7  # an outlier, and all that varies in a feature
+    everyone = np.arange(rows)
+    expected = [
+        [
+            plain.least_squares(data.take(np.delete(everyone, row)), data.take([row]), params)[0]
+            for row in everyone
+        ]
+        for params in model.grid
+    ]
+    assert_allclose(ridge.leave_one_out(data, model), expected, rtol=0, atol=1e-7)
