@@ -12,8 +12,7 @@ import numpy as np
 from evalspec.data import identity
 from evalspec.data.table import Table
 from evalspec.diagnostics import Diagnostic, Mistakes
-from evalspec.interpreter import parts as parting
-from evalspec.interpreter import questions as asking
+from evalspec.interpreter.contenders import of_hypothesis, of_model
 from evalspec.interpreter.feasibility import check_feasible, count_fits
 from evalspec.interpreter.findings.hints import suspects
 from evalspec.interpreter.findings.preparation import preparation_findings
@@ -21,8 +20,10 @@ from evalspec.interpreter.folds import Folds
 from evalspec.interpreter.gathering import gather_features
 from evalspec.interpreter.hypotheses import Brought, bind_hypothesis
 from evalspec.interpreter.modelling import Lineup, bind_models
+from evalspec.interpreter.parts import Parts, divide, nest
 from evalspec.interpreter.plan_key import plan_key
 from evalspec.interpreter.problem import Problem
+from evalspec.interpreter.questions import Questions, bind_questions
 from evalspec.interpreter.roles import check_names, positions, reserved_columns
 from evalspec.interpreter.sections import dispatch as sections
 from evalspec.interpreter.sources import Sources, input_paths, load
@@ -63,16 +64,16 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
     features = gather_features(spec, used, roles, expression)
     target = bind_target(spec, expression, sources, used, allowed_modules) if expression else None
 
-    parts = parting.divide(spec, used, target)
+    parts = divide(spec, used, target)
     lineup = bind_models(spec, features, used, parts, target, allowed_modules)
     nested = parts.protocol.split == "none" and lineup.selects(spec, parts.protocol)
-    outer = parting.nest(spec, lineup.training) if nested else None
+    outer = nest(spec, lineup.training) if nested else None
     protocol = replace(parts.protocol, outer_folds=outer.count if outer else 0)
 
     hypotheses = _bind_hypotheses(spec, sources, used, target, parts, outer)
-    contenders = {m.name: asking.of_model(m, target) for m in lineup.models if target}
-    contenders |= {name: asking.of_hypothesis(brought) for name, brought in hypotheses.items()}
-    questions = asking.bind_questions(
+    contenders = {m.name: of_model(m, target) for m in lineup.models if target}
+    contenders |= {name: of_hypothesis(brought) for name, brought in hypotheses.items()}
+    questions = bind_questions(
         spec, lineup.models, contenders, target, protocol.split == "none", mistakes
     )
     subgroups = bind_subgroups(spec, used, mistakes)
@@ -112,7 +113,7 @@ def _bind_hypotheses(
     sources: Sources,
     used: UsedRows,
     target: Target | None,
-    parts: parting.Parts,
+    parts: Parts,
     outer: Folds | None,
 ) -> dict[str, Brought]:
     scored, unscored = parts.test, parts.training if len(parts.training) else None
@@ -135,7 +136,7 @@ def _plan(
     target: Target | None,
     lineup: Lineup,
     protocol: Protocol,
-    questions: asking.Questions,
+    questions: Questions,
 ) -> Plan:
     cross_validated = "nested cv" if protocol.outer_folds else "cv"
     held = lineup.training.validation

@@ -1,4 +1,4 @@
-"""Apply a spec's protocol to the used rows: the parts, the folds, and what makes them invalid."""
+"""Apply a spec's protocol to the used rows: their parts and their folds."""
 
 from __future__ import annotations
 
@@ -10,12 +10,22 @@ from evalspec.arrays import Flags, Integers
 from evalspec.data.identity import exact_keys
 from evalspec.data.labels import as_labels
 from evalspec.data.table import Column
-from evalspec.diagnostics import Span, mistake
-from evalspec.expressions import ColumnRef, Expression, Node
+from evalspec.diagnostics import mistake
+from evalspec.expressions import ColumnRef, Expression
 from evalspec.interpreter import splitting
 from evalspec.interpreter.folds import Folds
 from evalspec.interpreter.sample import Sample
 from evalspec.interpreter.sources import Stacked
+from evalspec.interpreter.split_checks import (
+    TEST,
+    TRAIN,
+    VALIDATION,
+    check_given_folds,
+    check_given_parts,
+    check_purged,
+    refuse_heavy_loss,
+    too_few,
+)
 from evalspec.interpreter.target import Target
 from evalspec.interpreter.used import UsedRows, at_rows, count, examples, labelling, require_filled
 from evalspec.plan import Protocol
@@ -24,7 +34,6 @@ from evalspec.spec import File, Select, Spec, Split
 
 DEFAULT_FOLDS = 10
 OUTER_FOLDS = 5
-TRAIN, VALIDATION, TEST = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +115,7 @@ def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
     before = len(training)
     if spec.order and training.groups is not None and test.groups is not None:
         training = training.take(np.flatnonzero(~np.isin(training.groups, test.groups)))
-        _refuse_heavy_loss(spec, before - len(training), before)
+        refuse_heavy_loss(spec, before - len(training), before)
 
     protocol = replace(
         protocol,
@@ -120,7 +129,7 @@ def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
     order, folds = splitting.arrange(training, protocol, spec.seed)
     training = training.take(order)
     if select.column:
-        _check_given_folds(spec, used, training, select.column)
+        check_given_folds(spec, used, training, select.column)
     if spec.group and spec.order:
         check_purged(spec, folds[0])
     protocol = replace(protocol, folds=folds[0].count)
@@ -180,9 +189,9 @@ def _parts(spec: Spec, used: UsedRows, sample: Sample, split: Split) -> Integers
         cut = splitting.cut(rest, shares, derive(spec.seed, "split"))
         part[free] = np.where(cut > TRAIN, cut, part[free])
         if not (part == TRAIN).any():
-            raise _too_few(spec, sample, spec.split, "split into training and test rows")
+            raise too_few(spec, sample, spec.split, "split into training and test rows")
     if rule is not None:
-        _check_given_parts(spec, used, sample, part, rule.span)
+        check_given_parts(spec, used, sample, part, rule.span)
     return part
 
 
@@ -197,82 +206,18 @@ def _given_rows(used: UsedRows, part: str, rule: File | Expression) -> Flags:
     return rows
 
 
-def _check_given_parts(
-    spec: Spec, used: UsedRows, sample: Sample, part: Integers, span: Span | None
-) -> None:
-    if sample.times is not None:
-        for later in (VALIDATION, TEST):
-            early = (part == later) & (sample.times <= sample.times[part < later].max())
-            if early.any():
-                raise at_rows(
-                    f"{count(int(early.sum()), 'held-back row')} would come no later than "
-                    "rows that train",
-                    used.table,
-                    np.sort(sample.rows[early]),
-                    span,
-                    "hold back the last rows, or remove `order by`",
-                )
-    elif spec.group:
-        _refuse_cut_groups(used, spec.group, sample, part, "parts", span)
-
-
-def _check_given_folds(spec: Spec, used: UsedRows, training: Sample, column: ColumnRef) -> None:
-    assert training.given_folds is not None
-    if spec.order:
-        raise mistake(
-            "given folds would train on the future",
-            column.span,
-            "write `select by 10-fold cv`, whose folds follow `order by`",
-        )
-    if training.given_folds.min() == training.given_folds.max():
-        raise mistake(
-            f"`{column.name}` has one value in the training rows, and folds need two",
-            column.span,
-            "name a column that numbers the folds, or write `select by 10-fold cv`",
-        )
-    if spec.group:
-        _refuse_cut_groups(used, spec.group, training, training.given_folds, "folds", column.span)
-
-
-def _refuse_cut_groups(
-    used: UsedRows, group: ColumnRef, sample: Sample, side: Integers, sides: str, span: Span | None
-) -> None:
-    assert sample.groups is not None
-    _, first, of_row = np.unique(sample.groups, return_index=True, return_inverse=True)
-    if len(cut := np.sort(sample.rows[side != side[first][of_row]])):
-        raise at_rows(
-            f"the given {sides} cut through groups of `{group.name}`: "
-            f"{examples(labelling(used.table, group), cut)}",
-            used.table,
-            cut,
-            span,
-            "put each group wholly on one side",
-        )
-
-
 def _fold_count(spec: Spec, select: Select, training: Sample) -> int:
     most = splitting.most_folds(training)
     if most < 2 - (training.times is not None):
-        raise _too_few(spec, training, spec.select, "hold any out for selection")
+        raise too_few(spec, training, spec.select, "hold any out for selection")
     if select.folds is None:
         if spec.metrics and spec.metrics[0].text == "auc" and training.classes:
             rows = np.bincount(training.target)
             most = min(most, max(int(rows[rows > 0].min()), 2))
         return min(DEFAULT_FOLDS, most)
     if select.folds > most:
-        raise _too_few(spec, training, select, f"make {select.folds:,} folds", most)
+        raise too_few(spec, training, select, f"make {select.folds:,} folds", most)
     return select.folds
-
-
-def _too_few(spec: Spec, sample: Sample, node: Node | None, job: str, most: int = 0) -> Exception:
-    unit = "time" if spec.order else "group" if spec.group else "row"
-    if sample.groups is not None and unit == "row":
-        unit = "distinct row"
-    return mistake(
-        f"{count(splitting.Units.of(sample).count, unit)} to train on: too few to {job}",
-        node.span if node else Span(str(spec.path)) if spec.path else None,
-        f"write `select by {most}-fold cv`, or add rows" if most > 1 else "add rows",
-    )
 
 
 def nest(spec: Spec, training: Sample) -> Folds:
@@ -281,22 +226,5 @@ def nest(spec: Spec, training: Sample) -> Folds:
     if spec.group and spec.order:
         check_purged(spec, outer)
     if splitting.Units.of(training.take(outer.training(0))).count < 2:
-        raise _too_few(spec, training, spec.split, "repeat the selection inside outer folds")
+        raise too_few(spec, training, spec.split, "repeat the selection inside outer folds")
     return outer
-
-
-def check_purged(spec: Spec, folds: Folds) -> None:
-    kept = [len(folds.training(fold)) for fold in range(folds.count)]
-    before = sum(int((folds.fold < fold).sum()) for fold in range(folds.count))
-    _refuse_heavy_loss(spec, before - sum(kept) if min(kept) else before, before)
-
-
-def _refuse_heavy_loss(spec: Spec, lost: int, rows: int) -> None:
-    if spec.group and 2 * lost > rows:
-        raise mistake(
-            f"groups of `{spec.group.name}` last so long that keeping them apart from later rows "
-            "would cost over half the training rows",
-            spec.group.span,
-            "remove `keep together` to predict the future of known groups, "
-            "or `order by` to predict new groups",
-        )
