@@ -39,7 +39,10 @@ class Predictions:
         return {}
 
     def take(self, rows: Rows) -> Predictions:
-        said = {name: values[:, rows] for name, values in self.outputs().items()}
+        said = {
+            name: values[:, rows] if isinstance(rows, slice) else values.take(rows, axis=1)
+            for name, values in self.outputs().items()
+        }
         return replace(self, target=None if self.target is None else self.target[rows], **said)
 
     def repeat(self, number: int) -> Predictions:

@@ -16,14 +16,15 @@ class Ranking:
 
     def __init__(self, positive: Flags, score: Floats) -> None:
         self.positive, self.score = positive, score
-        self.order = np.argsort(score)[::-1]
-        ordered = score[self.order]
-        self.sorted_positive = positive[self.order]
+        falling = np.negative(score, dtype=float)
+        self.order = np.argsort(falling)
+        ordered = falling.take(self.order)
+        self.sorted_positive = positive.take(self.order)
         last = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], len(score) > 0))
         # At each level: the rows down to and including it, the positives among them, and its own.
         self.called = last + 1.0
         self.true = np.cumsum(self.sorted_positive, dtype=float)[last]
-        self.gained = _steps(self.true)
+        self.gained = np.diff(self.true, prepend=0)
         self.positives = int(np.count_nonzero(positive))
         self.negatives = len(positive) - self.positives
 
@@ -48,7 +49,7 @@ class Ranking:
     def _negatives_below(self) -> Floats:
         """At each level, with a tie counted as half."""
         false = self.called - self.true
-        false[1:] += false[:-1].copy()
+        false[1:] += false[:-1]
         false /= -2
         false += self.negatives
         return false
@@ -112,17 +113,11 @@ class Ranking:
     def _by_row(self, if_positive: Floats, if_negative: Floats) -> Floats:
         """Values by level, handed to the rows in their own order."""
         if len(self.called) < len(self.order):
-            ties = _steps(self.called).astype(np.intp)
+            ties = np.diff(self.called, prepend=0).astype(np.intp)
             if_positive, if_negative = np.repeat(if_positive, ties), np.repeat(if_negative, ties)
         values = np.empty(len(self.order))
         values[self.order] = np.where(self.sorted_positive, if_positive, if_negative)
         return values
-
-
-def _steps(running: Floats) -> Floats:
-    steps = running.copy()
-    steps[1:] -= running[:-1]
-    return steps
 
 
 def _sums_from(values: Floats) -> Floats:
