@@ -10,7 +10,7 @@ import sklearn
 from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from evalspec.arrays import Floats, Integers
+from evalspec.arrays import Floats, Integers, blocks
 
 Singles = NDArray[np.float32]
 
@@ -54,8 +54,11 @@ class Ground:
         self._target = Units.learn(target)
 
     def features(self, matrix: Floats) -> Singles:
-        values = self._features.applied(matrix) * _FEATURE_SPREAD
-        return np.clip(values, -_LARGEST, _LARGEST).astype(np.float32, order="C")
+        features = np.empty(matrix.shape, np.float32)
+        for rows in blocks(*matrix.shape):
+            values = self._features.applied(matrix[rows]) * _FEATURE_SPREAD
+            features[rows] = np.clip(values, -_LARGEST, _LARGEST)
+        return features
 
     def target(self, target: NDArray[Any]) -> NDArray[Any]:
         return target if self.classes else self._target.applied(target)

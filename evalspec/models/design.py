@@ -199,6 +199,6 @@ def is_sparse(data: Dataset) -> bool:
 
 
 def footprint(data: Dataset) -> Footprint:
-    """For a family that holds the dense matrix and one working copy of it."""
+    """For a family that holds the dense matrix and a working copy of it, in each of two fits."""
     columns = design_columns(data)
-    return Footprint(columns, 2 * 8.0 * len(data) * columns)
+    return Footprint(columns, 4 * 8.0 * len(data) * columns)

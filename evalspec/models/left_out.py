@@ -39,6 +39,6 @@ def completed(
     others = [np.delete(everyone, rows)] if len(rows) < len(data) else []
     members = ~np.eye(len(rows), len(rows) + len(others), dtype=bool)
     shared = fit_unions(data, Unions((*rows[:, None], *others), members), learner)
-    for row, path in zip(rows, shared or map(alone, rows)):
+    for row, path in zip(rows, shared or map(alone, rows.tolist())):
         outputs[:, row] = path.predict(data.take(slice(row, row + 1)))[:, 0]
     return outputs

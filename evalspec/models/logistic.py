@@ -49,7 +49,7 @@ def footprint(data: Dataset, learner: Learner) -> Footprint:
         return Footprint(columns, 8.0 * (12 * len(data) * len(data.features) + 5 * counted))
     if all(_penalties(learner)):
         weights = min(weights, newton.HESSIAN_WEIGHTS)
-    return Footprint(columns, 8.0 * (4 * len(data) * columns + 12 * weights**2))
+    return Footprint(columns, 8.0 * (6 * len(data) * columns + 12 * weights**2))
 
 
 def _fit_part(data: Dataset, learner: Learner) -> Path:
