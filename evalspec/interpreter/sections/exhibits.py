@@ -1,0 +1,96 @@
+"""The candidates that get a picture, and the grid that they are drawn over."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evalspec.arrays import Floats
+from evalspec.data.dataset import Dataset
+from evalspec.interpreter.behaviour import shown_rows
+from evalspec.interpreter.problem import Problem
+from evalspec.interpreter.sections.population import Population
+from evalspec.interpreter.tuning import Tuned
+from evalspec.results.sections import Canvas, Exhibit
+from evalspec.vocabulary import METRICS
+
+_MOST_EXHIBITS = 6
+_SHOWN_ROWS = 300
+_STEPS = {1: 160, 2: 64}  # along each axis, by the number of features
+
+
+def exhibits(metric: str, models: Sequence[Tuned]) -> list[Exhibit]:
+    """The first swept model's selected candidate between its extremes, then the others' own."""
+    swept = next((tuned for tuned in models if len(tuned.ranking) > 1), None)
+    found = _spread(metric, swept) if swept else []
+    for tuned in models:
+        if tuned is not swept:
+            selected = tuned.ranking[0]
+            found.append(
+                Exhibit(tuned.model.name, selected, tuned.model.params(selected), "selected")
+            )
+    return found[:_MOST_EXHIBITS]
+
+
+def _spread(metric: str, tuned: Tuned) -> list[Exhibit]:
+    """Flexibility is told by the training score, which works for any family."""
+    model, selected, usable = tuned.model, tuned.ranking[0], set(tuned.ranking)
+    sign = -1 if METRICS[metric].higher_is_better else 1
+    train, held = sign * tuned.train, sign * tuned.held_out_scores
+    order = [c for c in model.simplicity if c in usable and not np.isnan(train[c])] or [selected]
+    stiff, supple = max(order, key=train.__getitem__), min(order[::-1], key=train.__getitem__)
+
+    def exhibit(candidate: int) -> Exhibit:
+        shown = Exhibit(model.name, candidate, model.params(candidate), "selected")
+        if candidate == selected:
+            return shown
+        worse = held[candidate] > held[selected]
+        if train[candidate] > train[selected]:
+            return shown._replace(role="underfit" if worse else "simpler")
+        return shown._replace(role="overfit" if worse else "more flexible")
+
+    below = [stiff] if train[stiff] > train[selected] else []
+    above = [supple] if supple != selected and train[supple] <= train[selected] else []
+    return [exhibit(candidate) for candidate in (*below, selected, *above)]
+
+
+def can_be_drawn(data: Dataset) -> bool:
+    if len(data.features) not in _STEPS or data.codes.shape[1]:
+        return False
+    return bool((np.fmin.reduce(data.numbers) < np.fmax.reduce(data.numbers)).all())
+
+
+def canvas(problem: Problem, model: str) -> tuple[Canvas, Dataset]:
+    """The canvas, and its grid as rows to predict, with the first feature changing fastest."""
+    data = problem.training.datasets[model]
+    ends = zip(np.fmin.reduce(data.numbers), np.fmax.reduce(data.numbers))
+    axes = tuple(np.linspace(low, high, _STEPS[len(data.features)]) for low, high in ends)
+    numbers = np.array([values.ravel() for values in np.meshgrid(*axes)]).T
+    grid = replace(
+        data,
+        numbers=numbers,
+        codes=np.empty((len(numbers), 0), np.int32),
+        target=np.zeros(len(numbers), data.target.dtype),
+        keys=np.arange(len(numbers), dtype=np.uint64),
+    )
+    whole = np.flatnonzero(~np.isnan(data.numbers).any(axis=1))
+    shown = data.take(whole[shown_rows(len(whole), _SHOWN_ROWS)])
+    truth = _true_curve(problem, model, axes[0]) if len(axes) == 1 else None
+    names = tuple(feature.name for feature in data.features)
+    return Canvas(names, axes, shown.numbers, shown.target, truth), grid
+
+
+def _true_curve(problem: Problem, model: str, axis: Floats) -> Floats | None:
+    """None unless the model's one feature is all that the truth depends on."""
+    position = problem.terms[model][0].position
+    if problem.spec.simulation is None or position is None:
+        return None
+    population = Population.of(problem)
+    table = population.points().table
+    truth = population.truth(table)
+    if truth is None or not truth.given <= {position}:
+        return None
+    x, first = np.unique(table.columns[position].values, return_index=True)
+    return np.interp(axis, x, truth.mean[first])
