@@ -23,6 +23,7 @@ from evalspec.plan import ModelPlan, Plan
 from evalspec.results.evaluation import (
     Behaviour,
     Candidate,
+    DataSummary,
     Estimates,
     Finding,
     HypothesisResult,
@@ -56,7 +57,7 @@ def evaluate(problem: Problem, runtime: Runtime = _HERE, draft: bool = False) ->
     results = Results(
         problem.spec,
         plan,
-        problem.summary,
+        _without_test_classes(problem) if shut else problem.summary,
         winner,
         estimates("winner"),
         {
@@ -118,6 +119,12 @@ def _with_findings(results: Results, findings: tuple[Finding, ...]) -> Results:
 
 def defined(number: float) -> float | None:
     return float(number) if np.isfinite(number) else None
+
+
+def _without_test_classes(problem: Problem) -> DataSummary:
+    classes = problem.plan.classes
+    rows = np.bincount(problem.training.target, minlength=len(classes)).tolist() if classes else []
+    return replace(problem.summary, class_counts=dict(zip(classes, rows)))
 
 
 def _model(

@@ -41,7 +41,7 @@ class DataSummary:
     rows_read: int
     rows_used: int
     dropped: dict[str, int]  # by reason, such as "filtered out"
-    class_counts: dict[str, int]
+    class_counts: dict[str, int]  # in a draft, without the test rows
     groups: int  # 0 when rows are independent
     fingerprint: str  # of the content of every input
 

@@ -169,14 +169,16 @@ def test_h2_is_the_runner_up_refitted():
     assert results["comparisons"][0]["difference"] == pytest.approx(first - second)
 
 
-def test_a_draft_is_the_same_whatever_the_test_rows_hold():
-    table = numbers().assign(n=np.arange(200))
-    spec = "predict y; id n; model poly; compare h1 h2; require mse < 1"
+@pytest.mark.parametrize(("table", "other"), [(numbers(), 100.0), (classes(), "yes")])
+def test_a_draft_is_the_same_whatever_the_test_rows_hold(table, other):
+    table = table.assign(n=table.index)
+    spec = "predict y; id n; test on rows where n > 140; model poly; compare h1 h2"
     before, rows = run(spec, table, draft=True)
-    table.loc[rows.part == "test", "y"] += 100
+    table.loc[rows.part == "test", "y"] = other
     after, changed = run(spec, table, draft=True)
     assert changed.equals(rows)
-    assert after | {"data": None} == before | {"data": None}
+    assert after["data"].pop("fingerprint") != before["data"].pop("fingerprint")
+    assert after == before
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def scarcity_findings(problem: Problem, shut: bool) -> Iterator[Finding]:
     if problem.folds:
         yield from _unseen_categories(problem, shut)
     if problem.plan.has_test_set:
-        yield from _small_test_set(problem)
+        yield from _small_test_set(problem, shut)
 
 
 def _rare_classes(problem: Problem) -> Iterator[Finding]:
@@ -81,7 +81,7 @@ def _unseen(feature: Feature, training: Dataset, folds: Folds, test: Dataset | N
     return unseen
 
 
-def _small_test_set(problem: Problem) -> Iterator[Finding]:
+def _small_test_set(problem: Problem, shut: bool) -> Iterator[Finding]:
     test, plan = problem.test, problem.plan
     size = None
     if len(test) < _SMALL_TEST_ROWS:
@@ -89,7 +89,7 @@ def _small_test_set(problem: Problem) -> Iterator[Finding]:
     elif plan.protocol.group and test.groups is not None and not plan.protocol.order:
         groups = len(np.unique(test.groups))
         size = count(groups, "group") if groups < _SMALL_TEST_GROUPS else None
-    if size is None and plan.positive:
+    if size is None and plan.positive and not shut:
         rows = np.bincount(test.target, minlength=2)
         if rows.min() < _ENOUGH_OF_A_CLASS:
             size = f"{count(int(rows.min()), 'row')} of class `{plan.classes[rows.argmin()]}`"

@@ -107,4 +107,5 @@ def _classes(plan: Plan, data: DataSummary) -> Table:
         ]
         for label, n in data.class_counts.items()
     ]
-    return Table("The classes.", ["Class", "Rows", "Share"], rows, folded=len(rows) > _OPEN_ROWS)
+    caption = "The classes." if total == data.rows_used else "The classes, outside the test set."
+    return Table(caption, ["Class", "Rows", "Share"], rows, folded=len(rows) > _OPEN_ROWS)
