@@ -8,6 +8,7 @@ SPEC_BYTES = 1_000_000
 NESTING = 100
 CANDIDATES = 100_000
 DEGREE = 100
+REPEATS = 1_000
 DESIGN_COLUMNS = 50_000
 
 # Less than this fits anywhere, and a small run is spared asking the system.

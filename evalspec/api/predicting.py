@@ -12,6 +12,7 @@ from evalspec.diagnostics import mistake
 from evalspec.store.disk import explained, real, require_writable
 
 _HEADER = re.compile(rb'(?:[^,\n]*,)?prediction(?:,"?probability[^\n]*)?\r?\n')
+_OTHER_FORMATS = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".tsv", ".gz")
 _ELSEWHERE = "name a new file with `--out`"
 
 
@@ -38,6 +39,11 @@ def _check_destination(out: Path, inputs: list[Path]) -> None:
                 raise mistake(f"`{out}` is one of the inputs", help=_ELSEWHERE)
             if not _holds_predictions(out):
                 raise mistake(f"`{out}` exists, and evalspec did not write it", help=_ELSEWHERE)
+    if out.suffix.lower() in _OTHER_FORMATS:
+        raise mistake(
+            f"predictions are written as CSV, and `{out}` is named like another format",
+            help=f"write `--out {out.with_suffix('.csv')}`",
+        )
     require_writable(out, _ELSEWHERE)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from evalspec.api.loading import bound, load
 from evalspec.api.options import Options
 from evalspec.api.result import Result
 from evalspec.api.running import ledger_entry
+from evalspec.diagnostics import EvalspecError
 from evalspec.interpreter.diff import changed_lines, changes
 from evalspec.language.formatter import format_spec
 from evalspec.language.source import read_source
@@ -87,10 +89,20 @@ def between(old: Path, new: Path) -> Changes:
     return changes(saved.in_folder(old).report(), saved.in_folder(new).report())
 
 
-def since(revision: str, spec: Path) -> tuple[Changes, bool]:
-    """From the report at a revision to the one beside the spec, and whether that one is stale."""
+def since(revision: str, spec: Path) -> tuple[Changes, str | None]:
+    """From the report at a revision to the one beside the spec, and what has outdated that one."""
     folder = report_folder(spec)
     text = format_spec(read_source(spec), spec)
     old = saved.at_revision(revision, spec).report()
     new = saved.in_folder(folder).report()
-    return changes(old, new), any(changed_lines(new.stored["spec"], text.splitlines()))
+    return changes(old, new), _outdated_by(spec, text, new.stored)
+
+
+def _outdated_by(spec: Path, text: str, stored: Stored) -> str | None:
+    if any(changed_lines(stored["spec"], text.splitlines())):
+        return f"`{spec}`"
+    with suppress(EvalspecError):  # a diff needs no data
+        now, then = bound(load(spec)).summary, stored["data"]
+        if now.source == then["source"] and now.fingerprint != then["fingerprint"]:
+            return f"the data of `{spec}`"
+    return None

@@ -13,6 +13,7 @@ from evalspec import __version__
 from evalspec.api.options import Options
 from evalspec.cli.status import Status
 from evalspec.cli.terminal import say
+from evalspec.diagnostics import mistake
 
 Function = Callable[..., Any]
 
@@ -39,7 +40,15 @@ _allow_import = option(
 _quiet = option("--quiet", "-q", is_flag=True, help="Print only what went wrong.")
 
 
+class _Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name.endswith(".eval") and not ctx.resilient_parsing:
+            raise mistake("a command comes first", help=f"write `evalspec run {cmd_name}`")
+        return super().get_command(ctx, cmd_name)
+
+
 @click.group(
+    cls=_Commands,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     epilog="Exit status: 0 done; 1 a requirement failed, or a check found a difference; "
     "2 a mistake in the spec, data or command; 3 a requirement is undecided; 70 a bug in evalspec.",

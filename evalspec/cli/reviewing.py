@@ -39,7 +39,8 @@ def verify(
 
 
 def diff(paths: Sequence[Path], since: str | None, form: str) -> Status:
-    if len(paths) != (2 if since is None else 1):
+    is_spec = any(path.suffix == ".eval" and not path.is_dir() for path in paths)
+    if len(paths) != (2 if since is None else 1) or (since is None and is_spec):
         raise mistake(
             "`diff` takes two report folders, or `--since` and one spec",
             help="write `evalspec diff OLD NEW` or `evalspec diff --since REV SPEC`",
@@ -49,7 +50,7 @@ def diff(paths: Sequence[Path], since: str | None, form: str) -> Status:
     else:
         changes, stale = reviewing.since(since, paths[0])
         if stale:
-            note(f"`{paths[0]}` has changed since its report was written; run it to include that")
+            note(f"{stale} has changed since its report was written; run the spec to include that")
     if form == "json":
         emit([encoded(changes.stored())])
     elif form == "markdown":

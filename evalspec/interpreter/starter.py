@@ -30,7 +30,7 @@ EXAMPLE = """\
 title "Which polynomial follows a noisy sine wave best?"
 
 # Simulated rows have a known truth, so the report can show each candidate's true error.
-simulate 200 rows x ~ uniform(0, 1), y ~ normal(sin(2 * pi * x), 0.3)
+simulate 300 rows x ~ uniform(0, 1), y ~ normal(sin(2 * pi * x), 0.3)
 predict y from x
 
 # Every setting is scored by cross-validation. Only each model's best sees the test set.
@@ -46,6 +46,8 @@ _SUSPICIONS = ("target-leak", "looks-grouped", "looks-ordered", "looks-categoric
 _STATEMENT = re.compile(r"`((?:keep together|order by) (?:\w+|`[^`]+`))`")
 _MOST_CLASSES = 30
 _MOST_LABELS = 100
+_MOST_SUBGROUPS = 8
+_RARE = 1 / 3
 _SMALL, _MIDDLING, _HUGE = 100, 10_000, 200_000  # rows
 
 
@@ -70,8 +72,10 @@ def starter(path: Path, target: str | None, runtime: Runtime) -> str:
         "compare all" if len(models) > 1 else "compare winner baseline",
         "",
         *_suggestions(table, evaluate(problem, runtime, draft=True).findings),
+        *_rare_positives(problem),
         *_comment("For more in the report:"),
         "# report learning-curve, importance",
+        *_subgroups(table, column),
     ]
     text = format_spec("\n".join([*head, *lines]))
     bind(parse(text), table)
@@ -167,6 +171,27 @@ def _suggestions(table: Table, findings: Iterable[Finding]) -> Iterator[str]:
         for column in [c for c in table.columns if _tells_time(c)][:1]:
             yield from _comment("To predict the future, test on the latest rows:")
             yield from (f"# order by {printable(column_text(column.name))}", "")
+
+
+def _rare_positives(problem: Problem) -> Iterator[str]:
+    classes, positive = problem.plan.classes, problem.plan.positive
+    if not positive:
+        return
+    share = np.mean(problem.training.target == classes.index(positive))
+    if share < _RARE:
+        yield from _comment(
+            f"Only {share:.1%} of the training rows are {_string(positive)}, so a model can miss "
+            "most of them and still make few errors. To judge it by how well it finds them:"
+        )
+        yield from ("# metric auc, recall, precision", "# threshold for recall 80%", "")
+
+
+def _subgroups(table: Table, target: Column) -> list[str]:
+    for column in table.columns:
+        sound = column is not target and _is_named(column) and not column.fault
+        if sound and 2 <= len(column.labels) <= min(_MOST_SUBGROUPS, len(table) // _SMALL):
+            return [f"# report by {column_text(column.name)}"]
+    return []
 
 
 def _tells_time(column: Column) -> bool:

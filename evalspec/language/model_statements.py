@@ -6,7 +6,7 @@ from math import prod
 
 from evalspec import limits
 from evalspec.diagnostics import Diagnostic, EvalspecError, mistake
-from evalspec.expressions import Expression
+from evalspec.expressions import Expression, Literal
 from evalspec.families import FAMILIES
 from evalspec.language import formulas, literals
 from evalspec.language.gathering import Mistakes
@@ -117,6 +117,9 @@ def _parameter(family: str, token: Token) -> str:
         raise mistake(f"`{family}` has no parameters", token.span, "remove it and its values")
     if token.text.lower() == "to":
         raise mistake("a range is written with two dots", token.span, "write it like `1..20`")
+    if token.text.lower() == "c" and "lambda" in names:
+        help = "write `lambda`, which is 1 / C: a larger one is a stronger penalty"
+        raise mistake(f"there is no `{family}` parameter `{token.text}`", token.span, help)
     aliases = _PARAMETER_ALIASES | {"n-estimators": "rounds" if "rounds" in names else "trees"}
     return known_word(token, names, f"`{family}` parameter", aliases).text
 
@@ -130,7 +133,13 @@ def hypothesis(statement: Phrase) -> Hypothesis:
         kind = output.first.text.lower()
         if kind in outputs:
             raise mistake(f"`{kind}` is given twice", output.span, "declare a hypothesis for each")
-        outputs[kind] = formulas.expression(output.parts()[0])
+        outputs[kind] = given = formulas.expression(output.parts()[0])
+        if kind != "predictions" and isinstance(given, Literal) and isinstance(given.value, str):
+            raise mistake(
+                f"`{kind}` takes a column, and not text in quotes",
+                given.span,
+                f'write `{kind} COLUMN`, or `{kind} COLUMN in "FILE"`',
+            )
     if ("grades" in outputs and len(outputs) > 1) or {"probability", "scores"} <= outputs.keys():
         raise mistake(
             f"one hypothesis cannot have {listed(outputs, 'and')}",

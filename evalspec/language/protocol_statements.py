@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from evalspec import limits
 from evalspec.diagnostics import mistake
 from evalspec.expressions import Expression
 from evalspec.language import formulas, literals
@@ -26,6 +27,10 @@ _METRIC_ALIASES = {
     "roc-auc": "auc",
     "pr-auc": "average-precision",
     "cross-entropy": "log-loss",
+    "neg-mean-squared-error": "mse",
+    "neg-root-mean-squared-error": "rmse",
+    "neg-mean-absolute-error": "mae",
+    "neg-brier-score": "brier",
 }
 
 _PROTOCOL_ALIASES = {"loo": "loocv", "leave-one-out": "loocv", "holdout": "validation"}
@@ -83,6 +88,8 @@ def select(statement: Phrase) -> Select:
         if method != "cv":
             raise mistake("only k-fold cv has random folds to repeat", repeated.span, help)
         repeats = literals.whole(repeated.parts()[0], "the number of repeats", 1, help)
+        if repeats > limits.REPEATS:
+            raise mistake(f"the limit is {limits.REPEATS:,} repeats", repeated.span, help)
     rule = statement.part("one_se")
     if rule and method not in ("cv", "loocv", "folds", "validation"):
         raise mistake(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -18,19 +19,23 @@ def read_source(path: Path) -> str:
         with path.open("rb") as file:
             raw = file.read(limits.SPEC_BYTES + 1)
     except FileNotFoundError:
-        raise mistake(
-            f"there is no file `{path}`",
-            help="check the path, or start a spec with `evalspec init`",
-        ) from None
+        help = _meant(path) or "check the path, or start a spec with `evalspec init`"
+        raise mistake(f"there is no file `{path}`", help=help) from None
     except OSError as error:
         cause = (error.strerror or "unknown cause").lower()
-        raise mistake(f"cannot read the spec `{path}`: {cause}") from None
+        raise mistake(f"cannot read the spec `{path}`: {cause}", help=_meant(path)) from None
     if len(raw) > limits.SPEC_BYTES:
         raise _too_large(str(path))
     try:
         return decode(raw)[0]
     except UnicodeError:
         raise _not_text(str(path)) from None
+
+
+def _meant(path: Path) -> str | None:
+    """A shell completes `cars.eval` only as far as `cars.`, or on to `cars.report`."""
+    spec = path.parent / f"{path.stem.rstrip('.')}.eval"
+    return f"did you mean `{spec}`?" if spec != path and os.path.isfile(spec) else None  # noqa: PTH113
 
 
 def plain_text(text: str, file: str) -> str:

@@ -13,6 +13,7 @@ from evalspec.language.glossary import STATEMENTS, TERMINALS, either
 from evalspec.language.scanner import keywords
 from evalspec.language.trees import Token
 from evalspec.language.words import shortened
+from evalspec.vocabulary import METRICS, SECTIONS
 
 _MOST_ALTERNATIVES = 4
 _AFTER_NAME = re.compile(r"[,;#<>=!)\]]| (?:from|as|in|is|and|or|not)\b")
@@ -29,7 +30,10 @@ _FOREIGN = {
     **dict.fromkeys(("fit", "train", *FAMILIES), STATEMENTS["model"].help),
     "sort": STATEMENTS["order"].help,
     "assert": STATEMENTS["require"].help,
+    **dict.fromkeys(("plot", "show", "print"), STATEMENTS["report"].help),
 }
+
+_FOR_FROM = ("~", "using", "with", "given", "by", "on")
 
 _SIGNS = {
     "&": "write `and`",
@@ -150,6 +154,12 @@ def _hint(token: Token, before: list[Token], accepted: set[str]) -> str | None:
         return f"a name is one word of letters, digits, `_` and `-`; {STATEMENTS[keyword].help}"
     if keyword == "hypothesis" and last.type == "IN" and token.type == "NAME":
         return 'a file goes in quotes, as in `in "grades.csv"`'
+    if keyword == "predict" and word in _FOR_FROM and "FROM" in accepted:
+        return "name the features after `from`, as in `predict y from a, b`"
+    if keyword == "report" and (joined := f"{last.text.lower()}-{word}") in SECTIONS:
+        return f"write `{joined}`"
+    if keyword in ("require", "forbid") and len(before) == 3 and last.type == "COMPARISON":
+        return _rivalry_hint(keyword, before[1], token)
     if keyword == "model" and "FROM" not in (t.type for t in before):
         return _setting_hint(token, last, accepted)
     if keyword == "model" and word == "on":
@@ -157,7 +167,17 @@ def _hint(token: Token, before: list[Token], accepted: set[str]) -> str | None:
     return _expression_hint(token, last, accepted)
 
 
+def _rivalry_hint(keyword: str, first: Token, second: Token) -> str | None:
+    if second.type != "NAME":
+        return None
+    a, b = shortened(first.text), shortened(second.text)
+    a = "winner" if a.lower() in METRICS else a
+    return f"to set one against the other, write `{keyword} {a} beats {b}` or `{b} beats {a}`"
+
+
 def _setting_hint(token: Token, last: Token, accepted: set[str]) -> str | None:
+    if token.type == "LPAREN" and last.type == "FAMILY":
+        return "parameters follow the family without brackets, as in `model poly degree 2`"
     if token.type == "NAME" and "STRING" in accepted:
         return f'a parameter takes numbers, or text in quotes such as `"{shortened(token.text)}"`'
     if last.type in ("NUMBER", "COMMA") or token.type == "LPAREN":

@@ -19,7 +19,8 @@ _ELSEWHERE = "name another folder with `--out`"
 
 def report_folder(spec: Path, draft: bool = False) -> Path:
     if os.path.isdir(spec):  # noqa: PTH112 (this one never raises)
-        raise mistake(f"`{spec}` is a folder", help="name a spec, such as `cars.eval`")
+        example = spec.with_suffix(".eval") if spec.suffix in (".report", ".draft") else "cars.eval"
+        raise mistake(f"`{spec}` is a folder", help=f"name a spec, such as `{example}`")
     return spec.with_suffix(".draft" if draft else ".report")
 
 

@@ -19,7 +19,9 @@ def test_draft_run_commit_append_branch_diff_merge_and_verify(project):
 
     project.write("a.csv", project.read("a.csv") + parabola(20, seed=1))
     assert project("verify", "a.eval").status == 1
+    assert "the data of `a.eval` has changed" in project("diff", "--since", "HEAD", "a.eval").err
     project.ok("run", "a.eval")
+    assert not project("diff", "--since", "HEAD", "a.eval").err
     assert "rows read: 200 → 220" in project.ok("diff", "--since", "HEAD", "a.eval")
     assert len(project.ledger()) == 1
     project.commit()

@@ -27,12 +27,26 @@ def test_without_a_file_it_writes_an_example_that_runs(project):
     project.ok("init")
     project.ok("run", "example.eval")
     assert project.results("example.report")["selection"]["winner"] == "curve"
+    assert project.results("example.report")["findings"] == []
 
 
 def test_the_models_suit_the_target(project):
     lines = started(project, with_column("the kind", lambda n: "ab"[n % 2]), "--target", "The Kind")
     assert "predict `the kind` from all" in lines
     assert any(line.startswith("model logistic") for line in lines)
+
+
+def test_the_suggestions_for_a_rare_class_and_subgroups_run(project):
+    rows = enumerate(parabola(300).splitlines())
+    lines = [f"{'ab'[n % 2]},{line},{'no' if n % 5 else 'yes'}" for n, line in rows]
+    started(project, "\n".join(["site,x,z,y,left", *lines]))
+    text = project.read("b.eval")
+    assert "Only 20.0% of" in text
+    for statement in ("metric auc", "threshold for recall", "report by site"):
+        assert f"# {statement}" in text
+        text = text.replace(f"# {statement}", statement)
+    project.write("b.eval", text)
+    project.ok("run", "b.eval")
 
 
 def test_a_small_table_gets_no_test_set(project):

@@ -149,9 +149,27 @@ def test_predict_replaces_only_its_own_output(project):
         assert project.ok("predict", "a.eval", "new.csv", "--out", "out.csv") == ""
     before = project.files()
     assert before["out.csv"].startswith(b"prediction\n")
-    for out in ("a.csv", "a.eval", "new.csv", "link.csv", "notes.txt", ".", "no/such.csv"):
+    for out in ("a.csv", "a.eval", "new.csv", "link.csv", "notes.txt", ".", "no/p.csv", "p.xlsx"):
         assert project("predict", "a.eval", "new.csv", "--out", out).status == 2
     assert project.files() == before
+
+
+@pytest.mark.parametrize(
+    ("typed", "way_out"),
+    [
+        ("a.eval", "`evalspec run a.eval`"),
+        ("run a", "did you mean `a.eval`?"),
+        ("run a.", "did you mean `a.eval`?"),
+        ("check a.report", "did you mean `a.eval`?"),
+        ("verify a.report", "such as `a.eval`"),
+        ("diff main a.eval", "--since REV SPEC"),
+    ],
+)
+def test_a_slip_on_the_command_line_gets_the_way_out(project, typed, way_out):
+    (project.folder / "a.report").mkdir()
+    done = project(*typed.split())
+    assert done.status == 2
+    assert way_out in done.err
 
 
 def test_fmt_rewrites_and_check_only_tells(project):
