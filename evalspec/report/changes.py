@@ -47,7 +47,8 @@ def _answers(changes: Changes) -> list[list[str]]:
     unchanged = not (_sections(changes) or _spec_lines(changes))
     if unchanged and all(move.verdict == "same" for move in changes.moves):
         return [[strong("Nothing changed.")]]
-    answers = [_answer(move, changes) for move in changes.moves]
+    moved_first = sorted(changes.moves, key=lambda move: move.verdict == "same")
+    answers = [_answer(move, changes) for move in moved_first]
     answers = answers or [["They have no winner or hypothesis in common, so no score is compared."]]
     return [*answers, *filter(None, [_about_rows(changes)])]
 
@@ -77,7 +78,7 @@ def _answer(move: Move, changes: Changes) -> list[str]:
     tested = f", {p}{adjusted}" * (move.p_adjusted is not None)
     direction = "higher" if METRICS[metric].higher_is_better else "lower"
     sentences.append(
-        f"{where}, new minus old is {numbers.stated(difference, metric)}{tested}; "
+        f"{where}, the change is {numbers.stated(difference, metric)}{tested}; "
         f"{direction} is better."
     )
     if difference.allows_for:

@@ -30,6 +30,7 @@ def summary(results: Results) -> str:
     blocks: list[Paragraph | Items | Table] = [
         Paragraph(answer.guessed_target(plan), *answer.answer(results)),
         findings.items(f for f in results.findings if f.code in answer.CAVEATS),
+        Paragraph(*assessment.in_brief(results)),
     ]
     if wording.has_rivals(results) and (wording.declared(plan) or len(plan.hypotheses) > 2):
         blocks.append(assessment.everyone_table(results))

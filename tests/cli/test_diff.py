@@ -133,6 +133,16 @@ def test_saved_grades_are_paired_by_id_whatever_the_order_of_the_file(project):
     assert score["p"] == pytest.approx(0.016157, rel=1e-4)
 
 
+def test_the_hypothesis_that_moved_comes_first(project):
+    spec = 'data "g.csv"\nid q\nhypothesis kept = grades a\nhypothesis bot = grades b'
+    for folder, right in (("old", 45), ("new", 20)):
+        lines = [f"q{n},{n % 2},{int(n < right)}\n" for n in range(50)]
+        project.write("g.csv", "q,a,b\n" + "".join(lines))
+        run_as(project, folder, spec)
+    text = project.ok("diff", "old", "new")
+    assert text.index("Worse") < text.index("the change is −0.5") < text.index("No change")
+
+
 def test_counts_are_compared_as_separate_samples(project):
     hypothesis = "hypothesis h = {} errors in 100"
     [score] = diff(project, hypothesis.format(40), hypothesis.format(10))["scores"]

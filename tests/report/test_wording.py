@@ -34,6 +34,26 @@ def flat(text):
     return " ".join(text.split())
 
 
+def test_the_answer_has_the_threshold_and_the_metrics_that_the_spec_names():
+    random = np.random.default_rng(0)
+    x = random.normal(size=500)
+    table = {"x": x, "y": x + random.normal(size=500) > 0}
+    result = evalspec.run("predict y; metric auc, recall; threshold 0.3", table)
+    text, recall = flat(str(result)), result.estimates["recall"].value
+    assert "when its probability is at least 0.3" in text
+    assert f"recall is {100 * recall:.1f}% (95% interval" in text
+    assert "recall" not in str(evalspec.run("predict y", table))
+
+
+def test_the_file_of_each_hypothesis_is_named(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text("q,ok\nq1,1\nq2,0\nq3,1\n")
+    spec = 'id q; hypothesis old = grades ok in "a.csv"; hypothesis new = grades ok in "b.csv"'
+    (tmp_path / "gate.eval").write_text(spec)
+    folder = evalspec.run(tmp_path / "gate.eval").save(tmp_path / "report")
+    assert "`old` in `a.csv` and `new` in `b.csv`" in (folder / "report.md").read_text("utf-8")
+
+
 def test_the_answer_has_the_winner_its_estimate_and_the_baseline():
     results = gallery.results("headline")
     mse, degree = results.estimates["mse"], results.models["poly"].selected + 1

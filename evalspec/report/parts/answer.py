@@ -9,7 +9,7 @@ from evalspec.report import wording
 from evalspec.report.document import Block, Paragraph
 from evalspec.report.estimate_charts import direction
 from evalspec.report.numbers import UNDEFINED, count, point, stated
-from evalspec.report.parts import comparisons, requirements, textbook
+from evalspec.report.parts import assessment, comparisons, requirements, textbook
 from evalspec.report.text import backticked, code, listing, literal, strong
 from evalspec.results.evaluation import Finding, ModelResult, Results
 from evalspec.stats.estimates import Estimate
@@ -24,6 +24,7 @@ def opening(results: Results) -> list[Block]:
         Paragraph(guessed_target(results.plan), *answer(results), role="lead"),
         *caveats(results.findings),
         Paragraph(looks(results), role="caveat"),
+        Paragraph(*assessment.in_brief(results)),
         Paragraph(*comparisons.in_brief(results), requirements.in_brief(results)),
         Paragraph(*textbook.in_brief(results)),
         *(Paragraph(literal(note)) for note in results.spec.notes),

@@ -13,6 +13,8 @@ from evalspec.results.evaluation import Estimates, Results
 from evalspec.stats.estimates import Estimate
 from evalspec.vocabulary import METRICS
 
+_MOST_IN_BRIEF = 3
+
 
 def section(results: Results) -> Section:
     everyone = wording.assessed(results)
@@ -77,6 +79,20 @@ def everyone_table(results: Results) -> Table:
     label = wording.metric_label(plan.metric)
     header = ["Name", "Rows", capital(label), wording.interval_heading(plan.level)]
     return Table(f"The {label} of each; {direction(plan.metric)}.", header, rows)
+
+
+def in_brief(results: Results) -> list[str]:
+    """The threshold and the further metrics, where the spec itself asks for them."""
+    named = results.plan.metrics[1:] if results.spec.metrics else ()
+    others = [
+        f"{wording.metric_label(metric)} is {stated(results.estimates[metric], metric)}"
+        for metric in named
+        if metric in results.estimates
+    ]
+    sentences = [threshold(results)] if results.spec.threshold else []
+    if 0 < len(others) <= _MOST_IN_BRIEF:
+        sentences.append(f"For {code(results.winner or '')}, {listing(others)}.")
+    return list(filter(None, sentences))
 
 
 def threshold(results: Results) -> str:

@@ -17,7 +17,7 @@ def section(results: Results) -> Section | None:
     plan, data = results.plan, results.data
     if data.source is None:
         return None
-    blocks: list[Block] = [Paragraph(*reading(data), *task(plan))]
+    blocks: list[Block] = [Paragraph(*reading(data), *_joined(results), *task(plan))]
     if data.columns:
         blocks.append(columns(data))
     if data.class_counts:
@@ -42,6 +42,15 @@ def reading(data: DataSummary) -> list[str]:
         f"How it was read: {backticked('; '.join(data.reading))}." if data.reading else "",
         f"Of the rows, {listing(dropped)}, which leaves {data.rows_used:,}." if dropped else "",
     ]
+
+
+def _joined(results: Results) -> list[str]:
+    files = [
+        f"{code(hypothesis.name)} in {code(PurePath(hypothesis.file.path).name)}"
+        for hypothesis in results.spec.hypotheses
+        if hypothesis.file
+    ]
+    return [f"Rows are matched by id to the results of {listing(files)}."] if files else []
 
 
 def task(plan: Plan) -> list[str]:

@@ -54,7 +54,8 @@ def blocks(results: Results) -> list[Block]:
     if others := swept[1:]:
         charts = [_charts(results, model, line, "half")[0] for model, line in others]
         settings = listing((wording.fitted(model) for model, _ in others), most=_MOST_CURVES)
-        caption = [f"The rest did best as {settings}.", *_key(results, charts, [])]
+        subject = "The other model" if len(others) == 1 else "The other models"
+        caption = [f"{subject} did best as {settings}.", *_key(results, charts, [])]
         found.append(Figure(charts, caption))
     first = swept[0][0] if swept else None
     return found + [
