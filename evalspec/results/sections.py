@@ -16,6 +16,8 @@ from evalspec.results.stored import Stored, interval
 from evalspec.stats.decomposition import Parts
 from evalspec.stats.estimates import Difference, Estimate
 
+Role = Literal["underfit", "simpler", "selected", "more flexible", "overfit"]
+
 
 class Exhibit(NamedTuple):
     """A candidate that gets a picture of its own."""
@@ -23,7 +25,7 @@ class Exhibit(NamedTuple):
     model: str
     candidate: int
     params: Params
-    role: Literal["underfit", "simpler", "selected", "more flexible", "overfit"]
+    role: Role
 
 
 @dataclass(frozen=True, eq=False)

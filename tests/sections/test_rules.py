@@ -79,6 +79,16 @@ def test_jobs_and_the_cache_change_nothing_and_a_rerun_refits_nothing(monkeypatc
     assert stored(f'title "New"; {spec}', cache=True)["models"] == alone
 
 
+def test_one_neighbour_is_never_the_underfit():
+    # Among equal features it has the worst training error too.
+    data = {"x": np.arange(200) % 4, "y": np.random.default_rng(0).normal(size=200)}
+    shown = stored("predict y; model knn k [1, 40]; report fits", data)["fits"]
+    assert [(one["params"]["k"], one["role"]) for one in shown] == [
+        (40, "selected"),
+        (1, "overfit"),
+    ]
+
+
 def test_darts_among_several_classes_follow_the_own_class():
     data = classes(3)
     data["x"] = data["y"] + data["x"] / 100

@@ -13,7 +13,7 @@ from evalspec.interpreter.behaviour import shown_rows
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.population import Population
 from evalspec.interpreter.tuning import Tuned
-from evalspec.results.sections import Canvas, Exhibit
+from evalspec.results.sections import Canvas, Exhibit, Role
 from evalspec.vocabulary import METRICS
 
 _MOST_EXHIBITS = 6
@@ -35,25 +35,22 @@ def exhibits(metric: str, models: Sequence[Tuned]) -> list[Exhibit]:
 
 
 def _spread(metric: str, tuned: Tuned) -> list[Exhibit]:
-    """Flexibility is told by the training score, which works for any family."""
     model, selected, usable = tuned.model, tuned.ranking[0], set(tuned.ranking)
     sign = -1 if METRICS[metric].higher_is_better else 1
     train, held = sign * tuned.train, sign * tuned.held_out_scores
-    order = [c for c in model.simplicity if c in usable and not np.isnan(train[c])] or [selected]
-    stiff, supple = max(order, key=train.__getitem__), min(order[::-1], key=train.__getitem__)
-
-    def exhibit(candidate: int) -> Exhibit:
-        shown = Exhibit(model.name, candidate, model.params(candidate), "selected")
-        if candidate == selected:
-            return shown
-        worse = held[candidate] > held[selected]
-        if train[candidate] > train[selected]:
-            return shown._replace(role="underfit" if worse else "simpler")
-        return shown._replace(role="overfit" if worse else "more flexible")
-
-    below = [stiff] if train[stiff] > train[selected] else []
-    above = [supple] if supple != selected and train[supple] <= train[selected] else []
-    return [exhibit(candidate) for candidate in (*below, selected, *above)]
+    order = [
+        c for c in model.simplicity if c in usable and (c == selected or np.isfinite(train[c]))
+    ]
+    if model.learner.estimator or len(model.swept) > 1:  # only the fits show which is flexible
+        order.sort(key=lambda candidate: -train[candidate])
+    worse = held > held[selected] + np.nan_to_num(tuned.se[selected])
+    stiff, supple = order[0], order[-1]
+    roles: dict[int, Role] = {
+        stiff: "underfit" if worse[stiff] else "simpler",
+        selected: "selected",
+    }
+    roles.setdefault(supple, "overfit" if worse[supple] else "more flexible")
+    return [Exhibit(model.name, c, model.params(c), role) for c, role in roles.items()]
 
 
 def can_be_drawn(data: Dataset) -> bool:

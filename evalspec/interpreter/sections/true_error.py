@@ -46,7 +46,7 @@ def explain(run: Run) -> tuple[Extras, float | None]:
             partial(_of_candidates, metric, tuned, data, truth)
         )
         extras[name] = [{"true": score} for score in found["true"].tolist()]
-    return extras, truth and _floor(metric, points.sample.datasets["baseline"], truth)
+    return extras, _floor(metric, points.sample.datasets["baseline"], truth) if truth else None
 
 
 def scores(metric: str, data: Dataset, outputs: Floats, thresholds: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import isfinite
+from math import isfinite, nan
 
 from evalspec.report.charts import (
     Axis,
@@ -125,6 +125,8 @@ def _curves(found: BiasVariance, terms: _Terms, swept: list[tuple[ModelResult, S
         *(f"{code(m.name)} is held at {code(own.held)}." for m, own in swept if own.held),
         "Arrowheads mark values beyond the edge of the chart."
         * any(chart.y.high is not None for chart in charts),
+        "In the table, a bias² below zero only means that it is too small to measure beside the variance."
+        * (terms.metric == "mse" and any(part.bias < 0 for part in parts)),
         panels.left_out(swept),
     ]
     return Figure(charts, caption, _table(found, terms, model))
@@ -134,9 +136,13 @@ def _curve(
     found: BiasVariance, terms: _Terms, model: ModelResult, line: Sweep, size: Size, titled: bool
 ) -> Chart:
     parts = [found.parts[model.name][candidate] for candidate in line.candidates]
-    bias, variance, noise = floats(parts).T  # type: ignore[arg-type]
+    bias, variance, noise = floats(parts).T
     total = floats([part.loss for part in parts])
     at = line.candidates.index(model.selected or 0)
+    simplest_first = total[::-1] if "simpler" in line.axis.label else total
+    top = ceiling(simplest_first, [total[at]])
+    if top is not None:  # the bias of a ruinous candidate is lost in its variance
+        bias[variance > top] = nan
     marks: list[Mark] = [
         Line(line.x, bias, "dashed", "s", label=terms.bias, colour="purple"),
         Line(line.x, variance, "dashdot", "D", label=terms.variance, colour="orange"),
@@ -144,8 +150,6 @@ def _curve(
         Line(line.x, total, marker="o", label="total"),
         Points([line.x[at]], [total[at]], ring=True, label="selected", colour="ink"),
     ]
-    simplest_first = total[::-1] if "simpler" in line.axis.label else total
-    top = ceiling(simplest_first, [total[at]])
     y = Axis(f"expected {terms.loss}", high=top, percent=terms.metric == "error")
     alt = f"The {terms.bias}, {terms.variance} and total of {model.name} against {line.parameter}."
     name = chart_name("bias-variance", model.name)
@@ -189,15 +193,15 @@ def _advice(found: BiasVariance, terms: _Terms, winner: ModelResult) -> list[str
         return [f"{fitted(winner)} could not be fitted to every training set: it needs more rows."]
     rounded = terms.rounding([parts])
     amounts = [
-        f"{rounded(parts.bias)} is {terms.bias}",
-        f"{rounded(parts.variance)} {terms.variance}",
+        f"{rounded(parts.bias)} of {terms.bias}",
+        f"{rounded(parts.variance)} of {terms.variance}",
     ]
     if parts.noise is not None:
-        amounts.append(f"{rounded(parts.noise)} noise")
+        amounts.append(f"{rounded(parts.noise)} of noise")
     if parts.noise is not None and parts.noise >= _MOSTLY_NOISE * parts.loss:
         step = "Most of it is noise, so there is little left to gain."
     elif parts.variance > parts.bias:
-        step = "Variance outweighs bias, so try more rows, a simpler model, a penalty or bagging."
+        step = "Variance outweighs bias, so try more rows, a simpler model or an average of many."
     elif found.noise_known:
         step = "Bias outweighs variance, so try a more flexible model or better features."
     else:
@@ -206,7 +210,7 @@ def _advice(found: BiasVariance, terms: _Terms, winner: ModelResult) -> list[str
             "try a more flexible model or better features."
         )
     return [
-        f"Of the expected {terms.loss} of {fitted(winner)}, which is {rounded(parts.loss)}, "
+        f"The expected {terms.loss} of {fitted(winner)} is {rounded(parts.loss)}, made up of "
         f"{listing(amounts)}.",
         step,
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from evalspec.report.charts import Axis, Chart, Intervals, Line, Mark, chart_name
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
-from evalspec.report.numbers import column, percent
+from evalspec.report.numbers import column, count, percent
 from evalspec.report.sections import panels
 from evalspec.report.text import code, listing
 from evalspec.report.wording import interval_heading, is_shut
@@ -77,7 +77,7 @@ def _verdict(name: str, found: Reliability) -> str:
     worst = max(off, key=_miss)
     rounded = column([worst.predicted, worst.observed.value], _RATE, digits=2)
     return (
-        f"{code(name)} is off in {len(off)} of {len(found.bins)} bins: where it says "
+        f"{code(name)} is off in {len(off)} of {count(len(found.bins), 'bin')}: where it says "
         f"{rounded(worst.predicted)}, {rounded(worst.observed.value)} come true."
     )
 

@@ -28,8 +28,8 @@ def section(results: Results) -> Section:
     exhibits = [picture.exhibit for picture in pictures]
     opening = Paragraph(
         "Each chart shows one candidate, fitted to all the training rows.",
-        "An underfit candidate does worse than the selected one both on those rows and on held-out "
-        "rows; an overfit one does better on those rows, and worse held out."
+        "An underfit candidate is simpler than the selected one, an overfit one is more flexible, "
+        "and both do worse on held-out rows."
         * any(exhibit.role in _VERDICTS for exhibit in exhibits),
         "If the selected fit misses a shape that you can see, try a more flexible model; if it "
         "chases single rows, try a simpler one or more rows.",
@@ -78,8 +78,8 @@ def _field(results: Results, picture: Picture) -> list[Mark]:
     canvas, classes = picture.canvas, results.plan.classes
     (x, y), points = canvas.axes, canvas.points
     if not classes:
-        limits = float(canvas.target.min()), float(canvas.target.max())
-        surface = Surface(x, y, picture.fitted, limits if limits[0] < limits[1] else None)
+        low, high = np.quantile(canvas.target, [0.05, 0.95]).tolist()
+        surface = Surface(x, y, picture.fitted, (low, high) if low < high else None)
         return [Points(points[:, 0], points[:, 1], colour="grey"), surface]
     marks: list[Mark] = [Regions(x, y, picture.fitted)]
     for position, label in enumerate(classes):

@@ -80,7 +80,7 @@ def _outlook(results: Results, name: str, curve: Curve) -> Paragraph:
     rounded, answer = column([curve.score[-1]], metric), strong(_ANSWERS[curve.outlook])
     reasons = {
         "improving": "That gain is more than chance, and a gap remains to be closed.",
-        "levelled": "With so little gap left, try a more flexible model or better features instead.",
+        "levelled": "With so little gap left, try a more flexible model or better features.",
         "unclear": "A gap remains, but these rows show no gain beyond chance.",
     }
     return Paragraph(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from evalspec.report.charts import HELD_OUT, TRAINING, TRUTH, Axis, Chart, Histogram, Rule
-from evalspec.report.document import Figure, Paragraph, Section, Table
+from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import metric_axis
 from evalspec.report.numbers import Rounding, bracketed, column, count, percent
 from evalspec.report.text import capital, listing
@@ -48,7 +48,7 @@ def section(results: Results) -> Section:
         f"The share of draws that look better than the truth is {shares}.",
         "Bars to the right of zero flatter the winner; the most extreme draws are left off.",
     ]
-    blocks = [opening, Figure(charts, caption), _table(results, found, kinds)]
+    blocks: list[Block] = [opening, Figure(charts, caption), _table(results, found, kinds)]
     return Section("Optimism", [*blocks, Paragraph(*_lessons(results, found))])
 
 

@@ -79,7 +79,7 @@ def true_line(canvas: Canvas) -> list[Mark]:
 
 def sampled(canvas: Canvas, curves: dict[str, Floats]) -> tuple[list[str], list[list[str]]]:
     """The headings and rows of a table of curves at a few points along the canvas."""
-    at = np.linspace(0, len(canvas.axes[0]) - 1, _TABLE_POINTS).round().astype(int)
+    at: list[int] = np.linspace(0, len(canvas.axes[0]) - 1, _TABLE_POINTS).astype(int).tolist()
     curves = curves | ({} if canvas.truth is None else {"Truth": canvas.truth})
     of_x, of_y = column(canvas.axes[0][at]), column(v for c in curves.values() for v in c[at])
     rows = [[of_x(canvas.axes[0][i]), *(of_y(curve[i]) for curve in curves.values())] for i in at]
