@@ -125,7 +125,7 @@ def _curves(found: BiasVariance, terms: _Terms, swept: list[tuple[ModelResult, S
         *(f"{code(m.name)} is held at {code(own.held)}." for m, own in swept if own.held),
         "Arrowheads mark values beyond the edge of the chart."
         * any(chart.y.high is not None for chart in charts),
-        "In the table, a bias² below zero only means that it is too small to measure beside the variance."
+        "In the table, a bias² below zero is one too small to measure beside the variance."
         * (terms.metric == "mse" and any(part.bias < 0 for part in parts)),
         panels.left_out(swept),
     ]
