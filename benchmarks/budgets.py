@@ -9,7 +9,8 @@ import polars as pl
 
 from benchmarks import page, tables, timing
 from evalspec.data.reading import read_table
-from evalspec.interpreter import binding, evaluation
+from evalspec.interpreter import evaluation
+from evalspec.interpreter.binding import bind as binding
 
 HEADER = ("Work", "Time", "Compared with", "Its time", "Ratio", "At most")
 

@@ -37,7 +37,7 @@ def load(source: SpecSource, data: Any = None) -> Spec:
     if not found:
         return analysis.spec
     if analysis.parsed:
-        from evalspec.interpreter.binding import column_mistakes
+        from evalspec.interpreter.binding.bind import column_mistakes
 
         found += column_mistakes(analysis.spec, _data(data))
     found.sort(key=lambda diagnostic: diagnostic.span.line if diagnostic.span else 0)
@@ -45,14 +45,14 @@ def load(source: SpecSource, data: Any = None) -> Spec:
 
 
 def bound(spec: Spec, data: Any = None, allow_import: Sequence[str] = ()) -> Problem:
-    from evalspec.interpreter.binding import bind
+    from evalspec.interpreter.binding.bind import bind
 
     return bind(spec, _data(data), tuple(allow_import))
 
 
 def inputs_of(path: Path, data: Path | None) -> list[Path]:
     """The data files that a spec names, as far as can be told while it has mistakes."""
-    from evalspec.interpreter.sources import input_paths
+    from evalspec.interpreter.binding.sources import input_paths
 
     try:
         return list(input_paths(analyse(read_source(path), path).spec, data))

@@ -21,7 +21,7 @@ def predictions(
 ) -> Iterator[bytes]:
     """The CSV in pieces. Makes sure, before any fit, that it could be saved as `out`."""
     spec = load(path, data)
-    from evalspec.interpreter.prediction import predict
+    from evalspec.interpreter.prediction.predict import predict
     from evalspec.store.rows import csv_pieces
 
     with options.runtime() as runtime:

@@ -13,7 +13,7 @@ from evalspec.api.options import Options
 from evalspec.api.result import Result
 from evalspec.api.running import ledger_entry
 from evalspec.diagnostics import EvalspecError
-from evalspec.interpreter.diff import changed_lines, changes
+from evalspec.interpreter.diff.changes import changed_lines, changes
 from evalspec.language.formatter import format_spec
 from evalspec.language.source import read_source
 from evalspec.results.changes import Changes

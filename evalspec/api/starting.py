@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evalspec.api.options import Options
 from evalspec.diagnostics import mistake
-from evalspec.interpreter.starter import EXAMPLE, starter
+from evalspec.interpreter.starter.draft import EXAMPLE, starter
 from evalspec.language.formatter import format_spec
 from evalspec.store.disk import explained, locked, replace_file, require_writable
 

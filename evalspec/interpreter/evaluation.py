@@ -6,19 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalspec.interpreter import answers
-from evalspec.interpreter.assessment import Scored, assess, held_out
-from evalspec.interpreter.behaviour import behaviour
+from evalspec.interpreter.assessment import answers
+from evalspec.interpreter.assessment.assess import Scored, assess, held_out
+from evalspec.interpreter.assessment.behaviour import behaviour
+from evalspec.interpreter.assessment.judge import Judge
+from evalspec.interpreter.assessment.record import row_record
+from evalspec.interpreter.assessment.requirements import verdict
 from evalspec.interpreter.findings.phrases import candidate_text
 from evalspec.interpreter.findings.review import review
-from evalspec.interpreter.judge import Judge
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.record import row_record
-from evalspec.interpreter.requirements import verdict
 from evalspec.interpreter.sections import dispatch as sections
 from evalspec.interpreter.sections.run import Run
-from evalspec.interpreter.selection import Selection, select
-from evalspec.interpreter.tuning import Tuned
+from evalspec.interpreter.selection.select import Selection, select
+from evalspec.interpreter.selection.tuning import Tuned
 from evalspec.plan import ModelPlan, Plan
 from evalspec.results.evaluation import (
     Behaviour,

@@ -8,11 +8,11 @@ from pathlib import Path
 from evalspec.arrays import Integers
 from evalspec.data.table import Column, Table
 from evalspec.expressions import Expression
-from evalspec.interpreter.features import Term
-from evalspec.interpreter.folds import Folds
-from evalspec.interpreter.hypotheses import Brought
-from evalspec.interpreter.questions import Questions
-from evalspec.interpreter.sample import Sample
+from evalspec.interpreter.binding.features import Term
+from evalspec.interpreter.binding.hypotheses import Brought
+from evalspec.interpreter.binding.questions import Questions
+from evalspec.interpreter.splits.folds import Folds
+from evalspec.interpreter.splits.sample import Sample
 from evalspec.plan import Plan
 from evalspec.results.evaluation import DataSummary, Finding
 from evalspec.spec import Spec

@@ -12,8 +12,8 @@ from evalspec.data.lookup import check_columns
 from evalspec.data.reading import read_table
 from evalspec.data.table import Table
 from evalspec.diagnostics import Diagnostic, EvalspecError, Mistakes, Span
-from evalspec.interpreter.binding import column_mistakes
-from evalspec.interpreter.sources import data_path
+from evalspec.interpreter.binding.bind import column_mistakes
+from evalspec.interpreter.binding.sources import data_path
 from evalspec.spec import ReadOptions, Spec
 
 _ROWS_TO_SIMULATE = 100

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import evalspec
-from evalspec.interpreter.binding import bind
+from evalspec.interpreter.binding.bind import bind
 from evalspec.interpreter.evaluation import evaluate
 from evalspec.results.stored import to_dict
 

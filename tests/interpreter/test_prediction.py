@@ -6,8 +6,8 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import evalspec
-from evalspec.interpreter.binding import bind
-from evalspec.interpreter.prediction import predict
+from evalspec.interpreter.binding.bind import bind
+from evalspec.interpreter.prediction.predict import predict
 from evalspec.runtime import Runtime
 from tests.interpreter.runs import numbers
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 import evalspec
-from evalspec.interpreter.binding import bind
+from evalspec.interpreter.binding.bind import bind
 from evalspec.interpreter.evaluation import evaluate
 from evalspec.report.files import render
 

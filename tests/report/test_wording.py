@@ -7,7 +7,7 @@ import pytest
 
 import evalspec
 from evalspec.diagnostics import width
-from evalspec.interpreter.binding import bind
+from evalspec.interpreter.binding.bind import bind
 from evalspec.interpreter.evaluation import with_looks
 from evalspec.report import pages
 from evalspec.report.charts import Line, Rule

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import evalspec
-from evalspec.interpreter import memo
-from evalspec.interpreter.binding import bind
+from evalspec.interpreter.binding.bind import bind
 from evalspec.interpreter.evaluation import evaluate
+from evalspec.interpreter.selection import memo
 from evalspec.models import fitting
 from tests.sections.running import SINE, stored
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalspec.families import FAMILIES, Parameter
+from evalspec.interpreter.binding.used import count
 from evalspec.interpreter.findings.phrases import (
     candidate_text,
     listing,
@@ -14,10 +15,9 @@ from evalspec.interpreter.findings.phrases import (
     score_text,
     setting_text,
 )
-from evalspec.interpreter.ranking import ties_with
-from evalspec.interpreter.selection import Selection
-from evalspec.interpreter.tuning import Tuned, as_losses
-from evalspec.interpreter.used import count
+from evalspec.interpreter.selection.ranking import ties_with
+from evalspec.interpreter.selection.select import Selection
+from evalspec.interpreter.selection.tuning import Tuned, as_losses
 from evalspec.plan import Plan
 from evalspec.results.evaluation import Finding
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evalspec.interpreter.answers import against
-from evalspec.interpreter.assessment import Scored
+from evalspec.interpreter.assessment.answers import against
+from evalspec.interpreter.assessment.assess import Scored
+from evalspec.interpreter.assessment.judge import Judge
+from evalspec.interpreter.binding.used import count
 from evalspec.interpreter.findings.phrases import names, score_text
-from evalspec.interpreter.judge import Judge
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.used import count
 from evalspec.results.evaluation import Estimates, Finding, Results
 from evalspec.stats.predictions import Predictions
 from evalspec.vocabulary import METRICS

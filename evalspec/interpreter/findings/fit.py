@@ -9,7 +9,7 @@ import numpy as np
 from evalspec.arrays import Floats
 from evalspec.interpreter.findings.glimpse import Glimpse, likeness, standardise, tamed
 from evalspec.interpreter.findings.phrases import candidate_text, score_text
-from evalspec.interpreter.selection import Selection
+from evalspec.interpreter.selection.select import Selection
 from evalspec.results.evaluation import Finding
 from evalspec.vocabulary import METRICS
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from evalspec.arrays import Floats, Integers, Rows
 from evalspec.data.dataset import Dataset
-from evalspec.interpreter.behaviour import shown_rows
+from evalspec.interpreter.assessment.behaviour import shown_rows
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.tuning import Tuned
+from evalspec.interpreter.selection.tuning import Tuned
 
 _CELLS = 200_000
 _FEWEST_ROWS, _MOST_ROWS = 2_000, 20_000

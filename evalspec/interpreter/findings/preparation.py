@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalspec.expressions import column_text
+from evalspec.interpreter.binding.gathering import Gathered
+from evalspec.interpreter.binding.used import GAP, GROUP_APART, NO_TARGET, count
 from evalspec.interpreter.findings.phrases import listing
-from evalspec.interpreter.gathering import Gathered
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.used import GAP, GROUP_APART, NO_TARGET, count
 from evalspec.results.evaluation import Finding
 
 

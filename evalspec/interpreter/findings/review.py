@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from evalspec.interpreter.assessment.judge import Judge
 from evalspec.interpreter.findings.choice import choice_findings
 from evalspec.interpreter.findings.codes import looks_categorical
 from evalspec.interpreter.findings.estimates import estimate_findings
@@ -13,9 +14,8 @@ from evalspec.interpreter.findings.grouping import looks_grouped
 from evalspec.interpreter.findings.leaks import target_leaks
 from evalspec.interpreter.findings.ordering import looks_ordered
 from evalspec.interpreter.findings.scarcity import scarcity_findings
-from evalspec.interpreter.judge import Judge
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.selection import Selection
+from evalspec.interpreter.selection.select import Selection
 from evalspec.results.evaluation import Finding, Results
 
 _FIRST = ("target-guessed", "target-leak", "looks-grouped", "looks-ordered")

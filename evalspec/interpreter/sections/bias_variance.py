@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from evalspec.arrays import Flags, Floats, Integers, blocks, threaded
 from evalspec.data.dataset import Dataset
 from evalspec.diagnostics import mistake
-from evalspec.interpreter.behaviour import shown_rows
-from evalspec.interpreter.forecast import Forecast
-from evalspec.interpreter.memo import Memo
+from evalspec.interpreter.assessment.behaviour import shown_rows
+from evalspec.interpreter.binding.used import DUPLICATE
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections import darts
 from evalspec.interpreter.sections.exhibits import exhibits
@@ -23,8 +22,9 @@ from evalspec.interpreter.sections.population import Population, require_every_c
 from evalspec.interpreter.sections.run import Extras, Run
 from evalspec.interpreter.sections.training_sets import Resampled, Simulated
 from evalspec.interpreter.sections.truth import Truth, variables_in
-from evalspec.interpreter.tuning import Tuned
-from evalspec.interpreter.used import DUPLICATE
+from evalspec.interpreter.selection.forecast import Forecast
+from evalspec.interpreter.selection.memo import Memo
+from evalspec.interpreter.selection.tuning import Tuned
 from evalspec.models import fitting
 from evalspec.models.joined import narrowed
 from evalspec.plan import Learner

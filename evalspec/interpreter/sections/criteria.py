@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from evalspec.arrays import Floats
-from evalspec.interpreter import ranking
 from evalspec.interpreter.sections.run import Run
-from evalspec.interpreter.tuning import Tuned
+from evalspec.interpreter.selection import ranking
+from evalspec.interpreter.selection.tuning import Tuned
 from evalspec.results.sections import Criteria, Pick
 from evalspec.vocabulary import CRITERIA, METRICS
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalspec.arrays import Flags, Floats, Integers
 from evalspec.data.dataset import Dataset
-from evalspec.interpreter.behaviour import shown_rows
+from evalspec.interpreter.assessment.behaviour import shown_rows
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.exhibits import can_be_drawn, canvas
 from evalspec.interpreter.sections.truth import Truth

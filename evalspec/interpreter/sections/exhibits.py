@@ -9,10 +9,10 @@ import numpy as np
 
 from evalspec.arrays import Floats
 from evalspec.data.dataset import Dataset
-from evalspec.interpreter.behaviour import shown_rows
+from evalspec.interpreter.assessment.behaviour import shown_rows
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.population import Population
-from evalspec.interpreter.tuning import Tuned
+from evalspec.interpreter.selection.tuning import Tuned
 from evalspec.results.sections import Canvas, Exhibit, Role
 from evalspec.vocabulary import METRICS
 

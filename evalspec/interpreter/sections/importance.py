@@ -10,16 +10,16 @@ import numpy as np
 from evalspec.arrays import Floats, Integers, blocks
 from evalspec.data.dataset import Dataset
 from evalspec.diagnostics import mistake
-from evalspec.interpreter.assessment import to_predictions
-from evalspec.interpreter.behaviour import shown_rows
-from evalspec.interpreter.folds import Folds
-from evalspec.interpreter.forecast import Forecast, blank_outputs
-from evalspec.interpreter.memo import Memo
+from evalspec.interpreter.assessment.assess import to_predictions
+from evalspec.interpreter.assessment.behaviour import shown_rows
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.resampling import few_folds, held_out_sampling
 from evalspec.interpreter.sections.run import Run
-from evalspec.interpreter.selection import Said
-from evalspec.interpreter.tuning import Tuned
+from evalspec.interpreter.selection.forecast import Forecast, blank_outputs
+from evalspec.interpreter.selection.memo import Memo
+from evalspec.interpreter.selection.select import Said
+from evalspec.interpreter.selection.tuning import Tuned
+from evalspec.interpreter.splits.folds import Folds
 from evalspec.models import fitting
 from evalspec.models.joined import narrowed
 from evalspec.models.path import Path

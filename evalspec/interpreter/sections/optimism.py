@@ -9,14 +9,14 @@ import numpy as np
 
 from evalspec.arrays import Floats
 from evalspec.diagnostics import mistake
-from evalspec.interpreter import splitting
-from evalspec.interpreter.memo import Memo
+from evalspec.interpreter.binding.used import DUPLICATE
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.population import Population, require_every_class
 from evalspec.interpreter.sections.run import Run
 from evalspec.interpreter.sections.true_error import scores, true_scores
-from evalspec.interpreter.selection import select
-from evalspec.interpreter.used import DUPLICATE
+from evalspec.interpreter.selection.memo import Memo
+from evalspec.interpreter.selection.select import select
+from evalspec.interpreter.splits import splitting
 from evalspec.models import fitting
 from evalspec.plan import Plan
 from evalspec.randomness import generator

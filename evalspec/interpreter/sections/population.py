@@ -19,11 +19,11 @@ from evalspec.data.operands import Operand
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import EvalspecError, mistake
 from evalspec.expressions import Expression
-from evalspec.interpreter.features import Term, build_dataset
+from evalspec.interpreter.binding.features import Term, build_dataset
+from evalspec.interpreter.binding.used import has_lag, time_order
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.sample import Sample
 from evalspec.interpreter.sections.truth import Truth, truth_of, variables_in
-from evalspec.interpreter.used import has_lag, time_order
+from evalspec.interpreter.splits.sample import Sample
 from evalspec.randomness import generator
 from evalspec.spec import Spec
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from evalspec.arrays import Integers, Rows
-from evalspec.interpreter.folds import Folds
 from evalspec.interpreter.problem import Problem
+from evalspec.interpreter.splits.folds import Folds
 from evalspec.stats.predictions import Sampling
 
 _MOST_FOLDS = 10

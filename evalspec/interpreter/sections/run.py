@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from evalspec.interpreter.judge import Judge
+from evalspec.interpreter.assessment.judge import Judge
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.selection import Selection
-from evalspec.interpreter.tuning import Tuned
+from evalspec.interpreter.selection.select import Selection
+from evalspec.interpreter.selection.tuning import Tuned
 from evalspec.runtime import Outcome, Runtime, Shared, Unit
 
 Extras = dict[str, list[dict[str, float]]]  # by model, candidate and name; NaN is undefined

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from evalspec.arrays import Floats, blocks
 from evalspec.diagnostics import mistake
-from evalspec.interpreter.judge import Judge
+from evalspec.interpreter.assessment.judge import Judge
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.resampling import Bootstrap
 from evalspec.interpreter.sections.run import Run

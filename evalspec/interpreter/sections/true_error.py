@@ -8,14 +8,14 @@ import numpy as np
 
 from evalspec.arrays import Floats, blocks
 from evalspec.data.dataset import Dataset
-from evalspec.interpreter.forecast import Forecast
-from evalspec.interpreter.memo import Memo
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.scores import score_folds
 from evalspec.interpreter.sections.population import Population
 from evalspec.interpreter.sections.run import Extras, Run
 from evalspec.interpreter.sections.truth import Truth
-from evalspec.interpreter.tuning import EVEN_ODDS, Tuned
+from evalspec.interpreter.selection.forecast import Forecast
+from evalspec.interpreter.selection.memo import Memo
+from evalspec.interpreter.selection.scores import score_folds
+from evalspec.interpreter.selection.tuning import EVEN_ODDS, Tuned
 from evalspec.runtime import Arrays
 from evalspec.stats.scoring import row_losses
 

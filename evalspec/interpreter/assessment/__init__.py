@@ -1,0 +1,1 @@
+"""Predict held-out rows, and judge the predictions. Start at `assess`."""

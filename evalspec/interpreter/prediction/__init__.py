@@ -1,0 +1,1 @@
+"""Apply a spec's winner to new rows."""

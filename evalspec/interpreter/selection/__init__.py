@@ -1,0 +1,1 @@
+"""Fit and rank candidates on the training rows alone. Start at `select`."""

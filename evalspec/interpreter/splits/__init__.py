@@ -1,0 +1,1 @@
+"""Sets of rows, and their division into parts and folds. Nothing here knows a model."""
