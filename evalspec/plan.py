@@ -5,11 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from evalspec.diagnostics import Span
-from evalspec.expressions import Value
+from evalspec.expressions import Value, value_text
+from evalspec.phrases import exact
 from evalspec.spec import Task, Threshold
 from evalspec.vocabulary import CRITERIA
 
 Params = dict[str, Value]
+
+# The splits under which no row is held back.
+NO_TEST_SET = ("none", "all")
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,15 @@ class Plan:
     aliases: dict[str, int] = field(default_factory=dict)
 
     @property
+    def declared(self) -> list[ModelPlan]:
+        """The models that can win: all but the added baselines."""
+        return [model for model in self.models if model.declared]
+
+    @property
+    def candidates(self) -> int:
+        return sum(len(model.learner.grid) for model in self.declared)
+
+    @property
     def metric(self) -> str:
         return self.metrics[0]
 
@@ -111,4 +124,11 @@ class Plan:
     @property
     def has_test_set(self) -> bool:
         """Whether rows are held back, for a draft to keep shut and the ledger to guard."""
-        return self.protocol.split not in ("none", "all")
+        return self.protocol.split not in NO_TEST_SET
+
+
+def setting_text(value: Value) -> str:
+    """As a spec writes it, but a computed step of a range has only four digits."""
+    if not isinstance(value, float):
+        return value_text(value)
+    return exact(value if float(exact(value)) == value else float(f"{value:.4g}"))

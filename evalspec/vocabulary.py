@@ -50,6 +50,9 @@ METRICS = {
     "grade": Metric("grade", "the mean of the rows' grades", "grade", True, -inf, inf),
 }
 
+# The probability from which a row is called positive, unless the spec has a `threshold`.
+EVEN_ODDS = 0.5
+
 CRITERIA = {
     "aic": "Akaike's information criterion",
     "aicc": "AIC corrected for small samples",

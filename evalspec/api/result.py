@@ -36,10 +36,12 @@ class Result:
     @property
     def outcome(self) -> Outcome:
         """The worst outcome of any requirement. Claims that a draft cannot judge do not count."""
+        from evalspec.results.evaluation import gravest
+
         outcomes = {verdict.outcome for verdict in self._results.requirements}
-        if self._results.draft and self._results.plan.has_test_set:
+        if self._results.is_shut:
             outcomes.discard("undecided")
-        return "fail" if "fail" in outcomes else "undecided" if "undecided" in outcomes else "pass"
+        return gravest(outcomes)
 
     @property
     def candidates(self) -> pl.DataFrame:

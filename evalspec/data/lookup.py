@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 from evalspec.data.table import Table
 from evalspec.diagnostics import EvalspecError, Mistakes, Span, mistake, suggest
 from evalspec.expressions import ColumnRef, Expression, column_text, columns_of
+from evalspec.phrases import listed
 
-_LISTED = 12
 # A spec may name each of 50,000 columns, so a table's names are indexed once.
 _indexes: WeakKeyDictionary[Table, dict[str, list[int]]] = WeakKeyDictionary()
 
@@ -20,15 +20,6 @@ _indexes: WeakKeyDictionary[Table, dict[str, list[int]]] = WeakKeyDictionary()
 def folded(text: str) -> str:
     """A name or label without what does not tell two apart: letter case and outer spaces."""
     return unicodedata.normalize("NFC", text.strip()).lower().replace("\u00a0", " ")
-
-
-def quoted(text: str, width: int = 40) -> str:
-    return f"`{text}`" if len(text) <= width else f"`{text[:width]}…`"
-
-
-def listed(texts: list[str]) -> str:
-    more = f" and {len(texts) - _LISTED:,} more" if len(texts) > _LISTED else ""
-    return ", ".join(map(quoted, texts[:_LISTED])) + more
 
 
 def find(table: Table, ref: ColumnRef) -> int:

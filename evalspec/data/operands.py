@@ -13,10 +13,11 @@ import numpy as np
 from evalspec.arrays import Flags, Floats
 from evalspec.data.cells.gaps import USUAL_GAPS
 from evalspec.data.labels import as_labels, as_truth, cell_text, label_value, recode
-from evalspec.data.lookup import folded, listed, quoted
+from evalspec.data.lookup import folded
 from evalspec.data.table import Column
 from evalspec.diagnostics import EvalspecError, mistake
 from evalspec.expressions import Expression, Literal, label, to_text
+from evalspec.phrases import listed, quoted
 
 COMPARISONS = {
     "==": operator.eq,

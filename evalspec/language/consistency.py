@@ -9,7 +9,7 @@ from evalspec.expressions import Expression, Node
 from evalspec.families import FAMILIES
 from evalspec.language.formulas import lags
 from evalspec.language.question_statements import check_percent
-from evalspec.language.words import listed
+from evalspec.phrases import choices
 from evalspec.spec import Beats, Model, Spec
 from evalspec.vocabulary import CRITERIA, METRICS
 
@@ -97,7 +97,7 @@ def _criteria(spec: Spec) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 f"the criteria cannot score `{model.name}`: {why}",
                 section.span,
-                f"remove `criteria` and rely on cv, or add a {listed(counted)} model",
+                f"remove `criteria` and rely on cv, or add a {choices(counted)} model",
             )
 
 

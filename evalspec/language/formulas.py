@@ -23,7 +23,8 @@ from evalspec.expressions import (
 from evalspec.language.gathering import each
 from evalspec.language.literals import LITERALS, column, literal, written
 from evalspec.language.trees import Phrase, Token
-from evalspec.language.words import known_word, shortened
+from evalspec.language.words import known_word
+from evalspec.phrases import count, shortened
 from evalspec.spec import Features
 
 _OPERATORS = {"=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "**": "^", "×": "*"}
@@ -127,9 +128,11 @@ def applied(
     word = known_word(name, table, what, _ALIASES).text
     function = table[word]
     if not function.fewest <= len(arguments) <= function.most:
-        count = f"{function.fewest}{'' if function.most == function.fewest else ' or more'}"
+        takes = count(function.fewest, "argument")
+        if function.most > function.fewest:
+            takes = f"{function.fewest} or more arguments"
         raise mistake(
-            f"`{word}` takes {count} argument{'s' * (count != '1')}, not {len(arguments)}",
+            f"`{word}` takes {takes}, not {len(arguments)}",
             name.span,
             f"write `{function.example}`: {function.meaning}",
         )

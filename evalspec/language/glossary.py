@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from evalspec.phrases import choices
 from evalspec.vocabulary import CRITERIA
 
 
@@ -13,12 +14,7 @@ class Usage(NamedTuple):
 
     @property
     def help(self) -> str:
-        return "write it like " + either([f"`{example}`" for example in self.examples])
-
-
-def either(phrases: list[str], conjunction: str = "or") -> str:
-    *others, last = phrases
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+        return f"write it like {choices(self.examples)}"
 
 
 def _usage(meaning: str, *examples: str) -> Usage:

@@ -8,7 +8,7 @@ from math import isinf
 from evalspec.diagnostics import mistake
 from evalspec.expressions import ColumnRef, Value
 from evalspec.language.trees import Phrase, Token
-from evalspec.language.words import shortened
+from evalspec.phrases import shortened
 from evalspec.spec import Amount, File
 
 LITERALS = ("STRING", "TRUE", "FALSE", "NONE")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from evalspec import limits
+from evalspec import limits, phrases
 from evalspec.diagnostics import Diagnostic, EvalspecError, mistake
 from evalspec.expressions import Expression, Literal
 from evalspec.families import FAMILIES
@@ -13,7 +13,8 @@ from evalspec.language.gathering import Mistakes
 from evalspec.language.glossary import STATEMENTS
 from evalspec.language.sweeps import Sweep, sweep
 from evalspec.language.trees import Phrase, Token
-from evalspec.language.words import known_word, listed, shortened
+from evalspec.language.words import known_word
+from evalspec.phrases import shortened
 from evalspec.spec import Hypothesis, Model, Setting, Word
 
 _FAMILY_ALIASES = {
@@ -142,7 +143,7 @@ def hypothesis(statement: Phrase) -> Hypothesis:
             )
     if ("grades" in outputs and len(outputs) > 1) or {"probability", "scores"} <= outputs.keys():
         raise mistake(
-            f"one hypothesis cannot have {listed(outputs, 'and')}",
+            f"one hypothesis cannot have {phrases.names(outputs)}",
             span,
             "give `grades` alone, or `predictions` with `probability` or with `scores`",
         )

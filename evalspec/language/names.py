@@ -10,7 +10,7 @@ from evalspec.language.gathering import Mistakes
 from evalspec.language.model_statements import declared_name
 from evalspec.language.syntax import Statement
 from evalspec.language.trees import Token
-from evalspec.language.words import listed, shortened
+from evalspec.phrases import choices, shortened
 from evalspec.spec import Word
 
 _RANK = re.compile("h[1-9][0-9]{0,8}")
@@ -75,7 +75,7 @@ class Names:
         if name in self.known or not self.complete:
             return self.known.get(name, name)
         shown = list(islice(self.known.values(), _MOST_SHOWN))
-        help = f"choose from {listed(shown)}"
+        help = f"choose from {choices(shown)}"
         if name == "last-value":
             help = "`last-value` needs `order by`, to say which row came last"
         elif name in ("vs", "versus", "and", "with", "to"):

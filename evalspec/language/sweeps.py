@@ -11,7 +11,7 @@ from evalspec.expressions import Value, value_text
 from evalspec.families import Parameter
 from evalspec.language import literals
 from evalspec.language.trees import Phrase, Token
-from evalspec.language.words import shortened
+from evalspec.phrases import shortened
 from evalspec.spec import Setting
 
 

@@ -9,10 +9,10 @@ from evalspec import limits
 from evalspec.diagnostics import Diagnostic, suggest
 from evalspec.expressions import RESERVED
 from evalspec.families import FAMILIES
-from evalspec.language.glossary import STATEMENTS, TERMINALS, either
+from evalspec.language.glossary import STATEMENTS, TERMINALS
 from evalspec.language.scanner import keywords
 from evalspec.language.trees import Token
-from evalspec.language.words import shortened
+from evalspec.phrases import listing, shortened
 from evalspec.vocabulary import METRICS, SECTIONS
 
 _MOST_ALTERNATIVES = 4
@@ -131,7 +131,7 @@ def _expected(accepted: set[str]) -> str | None:
         accepted = accepted & {"COMMA", "RPAREN"}
     phrases = {f"`{word}`" for word, terminal in keywords().items() if terminal in accepted}
     phrases |= {TERMINALS[terminal] for terminal in accepted & TERMINALS.keys()}
-    return either(sorted(phrases)) if 0 < len(phrases) <= _MOST_ALTERNATIVES else None
+    return listing(sorted(phrases), "or") if 0 < len(phrases) <= _MOST_ALTERNATIVES else None
 
 
 def _hint(token: Token, before: list[Token], accepted: set[str]) -> str | None:

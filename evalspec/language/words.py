@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from evalspec.diagnostics import mistake, suggest
-from evalspec.language.glossary import either
 from evalspec.language.trees import Token
+from evalspec.phrases import choices, shortened
 from evalspec.spec import Word
-
-_LONGEST_SHOWN = 60
 
 
 def known_word(
@@ -24,13 +22,5 @@ def known_word(
         f"there is no {what} `{shortened(token.text)}`",
         token.span,
         (f"did you mean `{alias}`?" if alias in known else suggest(word, known))
-        or f"choose from {listed(known)}",
+        or f"choose from {choices(known)}",
     )
-
-
-def listed(words: Collection[str], conjunction: str = "or") -> str:
-    return either([f"`{word}`" for word in words], conjunction)
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from evalspec import vocabulary
+from evalspec import phrases, vocabulary
 from evalspec.expressions import DISTRIBUTIONS, FUNCTIONS, Function
 from evalspec.families import FAMILIES, Family, Parameter
 from evalspec.language.glossary import BUILT_IN_NAMES, OPTIONS, PROTOCOLS, STATEMENTS, Usage
@@ -12,7 +12,6 @@ from evalspec.language.names import Names
 from evalspec.language.scanner import keywords
 from evalspec.language.sweeps import describe
 from evalspec.language.trees import Token
-from evalspec.language.words import listed
 from evalspec.lsp.columns import columns
 from evalspec.lsp.document import Document
 
@@ -64,8 +63,8 @@ def _functions(table: Mapping[str, Function]) -> dict[str, str]:
 
 
 def _family(family: Family) -> str:
-    names = [parameter.name for parameter in family.parameters]
-    return family.meaning + (f"; it takes {listed(names, 'and')}" if names else "")
+    taken = [parameter.name for parameter in family.parameters]
+    return family.meaning + (f"; it takes {phrases.names(taken)}" if taken else "")
 
 
 def _parameter(parameter: Parameter) -> str:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from evalspec.phrases import count, listing
+from evalspec.plan import setting_text
 from evalspec.report import numbers
 from evalspec.report.markup import markdown
-from evalspec.report.numbers import count
-from evalspec.report.text import backticked, code, listing, literal, plain, strong
+from evalspec.report.text import backticked, code, literal, plain, strong
 from evalspec.results.changes import Change, Changes, Move
 from evalspec.vocabulary import METRICS
 
@@ -150,11 +151,8 @@ def _value(value: Any) -> str:
 def _fit(winner: dict[str, Any] | None) -> str:
     if winner is None:
         return "none"
-    settings = [
-        f"{name} {numbers.exact(value) if isinstance(value, float) else str(value).lower()}"
-        for name, value in winner["selected"].items()
-    ]
-    return code(winner["name"]) + f" at {code(', '.join(settings))}" * bool(settings)
+    settings = ", ".join(f"{n} {setting_text(value)}" for n, value in winner["selected"].items())
+    return f"{code(winner['name'])} at {code(settings)}" if settings else code(winner["name"])
 
 
 def _spec_lines(changes: Changes) -> list[str]:

@@ -15,9 +15,9 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from evalspec.arrays import Floats
+from evalspec.phrases import exact
 from evalspec.report import charts
 from evalspec.report.charts import COLOURS, floats
-from evalspec.report.numbers import exact
 
 _MOST_MARKERS = 32
 _MOST_VERTICES = 600

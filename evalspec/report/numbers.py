@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from math import floor, isfinite, log10
 from statistics import median_high, median_low
 
+from evalspec.phrases import exact
 from evalspec.stats.estimates import Difference, Estimate
 
 UNDEFINED = "–"
@@ -63,18 +64,9 @@ def number(value: float | None, digits: int = 3) -> str:
     return Rounding(decimals if power >= 6 else max(decimals, 0))(value)
 
 
-def exact(value: float) -> str:
-    """A number that someone wrote, such as a parameter or a bound, without trailing zeros."""
-    return f"{value + 0:.6g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
-
-
 def percent(share: float) -> str:
     """A level or a goal, as written: 95% or 99.9%."""
     return f"{share * 100:.10g}%"
-
-
-def count(n: int, noun: str, plural: str | None = None) -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
 def p_value(p: float | None, alpha: float = 0.05) -> str:

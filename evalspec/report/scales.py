@@ -9,9 +9,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from evalspec.arrays import Floats
+from evalspec.phrases import exact
 from evalspec.report import charts
 from evalspec.report.charts import Axis, Chart, Mark, Numbers, floats
-from evalspec.report.numbers import Rounding, exact, superscript
+from evalspec.report.numbers import Rounding, superscript
 
 _LARGEST = 1e280  # matplotlib's transforms overflow before floats do
 

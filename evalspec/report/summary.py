@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from evalspec.phrases import count, listing
 from evalspec.plan import Plan
 from evalspec.report import terminal, wording
 from evalspec.report.document import Items, Paragraph, Table
-from evalspec.report.numbers import count, percent
+from evalspec.report.numbers import percent
 from evalspec.report.parts import (
     answer,
     assessment,
@@ -19,7 +20,7 @@ from evalspec.report.parts import (
     selection,
     textbook,
 )
-from evalspec.report.text import code, listing
+from evalspec.report.text import code
 from evalspec.results.evaluation import DataSummary, Finding, Results
 
 
@@ -32,9 +33,9 @@ def summary(results: Results) -> str:
         findings.items(f for f in results.findings if f.code in answer.CAVEATS),
         Paragraph(*assessment.in_brief(results)),
     ]
-    if wording.has_rivals(results) and (wording.declared(plan) or len(plan.hypotheses) > 2):
+    if wording.has_rivals(results) and (plan.declared or len(plan.hypotheses) > 2):
         blocks.append(assessment.everyone_table(results))
-    elif wording.is_shut(results) and plan.models:
+    elif results.is_shut and plan.models:
         blocks.append(selection.models_table(results))
     if len(results.comparisons) > 2:
         blocks.append(comparisons.table(results))
@@ -58,7 +59,7 @@ def plan_summary(plan: Plan, summary: DataSummary, found: Sequence[Finding]) -> 
         Paragraph(
             f"{methods.described(plan, model)}: {count(len(model.learner.grid), 'candidate')}"
         )
-        for model in wording.declared(plan)
+        for model in plan.declared
     ]
     blocks += [
         Items(models),
@@ -70,7 +71,7 @@ def plan_summary(plan: Plan, summary: DataSummary, found: Sequence[Finding]) -> 
 
 def _steps(plan: Plan) -> list[str]:
     protocol, steps = plan.protocol, []
-    if wording.declared(plan):
+    if plan.declared:
         rule = wording.one_se_rule(protocol)
         source = {
             "test": "the test set",

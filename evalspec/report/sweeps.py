@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from evalspec.expressions import Value, value_text
+from evalspec.expressions import Value
 from evalspec.families import FAMILIES
-from evalspec.plan import ModelPlan
+from evalspec.plan import ModelPlan, setting_text
 from evalspec.report.charts import Axis
-from evalspec.report.numbers import exact
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def sweep(model: ModelPlan, selected: int | None) -> Sweep | None:
     else:
         x = [float(position) for position in range(len(values))]
         axis = Axis(
-            parameter, categories=[v if isinstance(v, str) else shown_value(v) for v in values]
+            parameter, categories=[v if isinstance(v, str) else setting_text(v) for v in values]
         )
 
     rest = tuple(name for name in model.swept if name != parameter)
@@ -60,14 +59,7 @@ def setting(model: ModelPlan, candidate: int, names: tuple[str, ...] | None = No
     """`degree 2, lambda 0.1`: the parameters that the spec shows, or those in `names`."""
     params = model.learner.grid[candidate]
     shown = model.shown if names is None else names
-    return ", ".join(f"{name} {shown_value(params[name])}" for name in shown)
-
-
-def shown_value(value: Value) -> str:
-    """As a spec writes it, but a computed step of a range has only four digits."""
-    if not isinstance(value, float):
-        return value_text(value)
-    return exact(value if float(exact(value)) == value else float(f"{value:.4g}"))
+    return ", ".join(f"{name} {setting_text(params[name])}" for name in shown)
 
 
 def _label(model: ModelPlan, name: str) -> str:

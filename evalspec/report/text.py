@@ -7,7 +7,7 @@ each format escapes it, and so a user's text can never become markup.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from evalspec.diagnostics import printable, width
@@ -60,14 +60,6 @@ def sentence(clause: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def listing(items: Iterable[str], last: str = "and", most: int = 8) -> str:
-    """`a, b and c`, or `a, b and 7 more` beyond `most`."""
-    shown = list(items)
-    if len(shown) > most:
-        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
-    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
 def shorten(text: str, most: int) -> str:

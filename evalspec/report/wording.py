@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from evalspec.plan import ModelPlan, Plan, Protocol
-from evalspec.report.numbers import count, percent, rounding
+from evalspec.phrases import count
+from evalspec.plan import Plan, Protocol
+from evalspec.report.numbers import percent, rounding
 from evalspec.report.sweeps import setting
 from evalspec.report.text import backticked, code
 from evalspec.results.evaluation import Behaviour, Estimates, ModelResult, Results
@@ -70,10 +71,6 @@ def score_metric(plan: Plan) -> str:
     return "" if plan.criterion else plan.metric
 
 
-def candidates(plan: Plan) -> int:
-    return sum(len(model.learner.grid) for model in plan.models if model.declared)
-
-
 def scored_rows(plan: Plan, rows: int) -> str:
     """`79 test rows`."""
     return count(rows, "test row" if plan.has_test_set else "row")
@@ -81,7 +78,7 @@ def scored_rows(plan: Plan, rows: int) -> str:
 
 def scored_winner(results: Results) -> str:
     """Whose the winner's predictions are: in nested folds, several models may take turns."""
-    in_turns = results.plan.estimated_on == "nested cv" and len(declared(results.plan)) > 1
+    in_turns = results.plan.estimated_on == "nested cv" and len(results.plan.declared) > 1
     return "winner" if in_turns else results.winner or ""
 
 
@@ -93,7 +90,7 @@ def behaviours(results: Results) -> list[Behaviour]:
 def held_out_rows(results: Results, behaviour: Behaviour, rows: int) -> str:
     if behaviour.on == "test":
         return scored_rows(results.plan, rows)
-    held_out = count(rows, "held-out training row" if is_shut(results) else "held-out row")
+    held_out = count(rows, "held-out training row" if results.is_shut else "held-out row")
     repeated = results.plan.protocol.repeats > 1 and behaviour.on != "nested cv"
     return held_out + (" in the first repeat" if repeated else "")
 
@@ -136,7 +133,7 @@ def assessed(results: Results) -> dict[str, Estimates]:
 def has_rivals(results: Results) -> bool:
     """Whether more than one declared model or hypothesis was assessed."""
     plan = results.plan
-    return len(declared(plan)) + len(plan.hypotheses) > 1 and bool(assessed(results))
+    return len(plan.declared) + len(plan.hypotheses) > 1 and bool(assessed(results))
 
 
 def beside(baseline: Estimate, estimate: Estimate, metric: str) -> str:
@@ -149,12 +146,3 @@ def beside(baseline: Estimate, estimate: Estimate, metric: str) -> str:
 def leading_metric(plan: Plan, estimates: Estimates) -> str:
     """The first metric, unless this hypothesis's form cannot give it."""
     return plan.metric if plan.metric in estimates else next(iter(estimates))
-
-
-def is_shut(results: Results) -> bool:
-    """Whether a test set has been kept unopened."""
-    return results.draft and results.plan.has_test_set
-
-
-def declared(plan: Plan) -> list[ModelPlan]:
-    return [model for model in plan.models if model.declared]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -184,3 +185,14 @@ class Results:
     noise: float | None = None  # of simulated data: the first metric of the truth itself
     draft: bool = False
     looks: int = 0  # distinct plans scored on these test rows
+
+    @property
+    def is_shut(self) -> bool:
+        """Whether a test set has been kept unopened."""
+        return self.draft and self.plan.has_test_set
+
+
+def gravest(outcomes: Collection[Outcome]) -> Outcome:
+    if "fail" in outcomes:
+        return "fail"
+    return "undecided" if "undecided" in outcomes else "pass"

@@ -14,13 +14,14 @@ from evalspec.arrays import Floats, Integers
 from evalspec.stats import macro
 from evalspec.stats.jackknife import ROUNDING
 from evalspec.stats.ranking import Ranking
+from evalspec.vocabulary import EVEN_ODDS
 
 RANKED = {"auc", "average-precision"}
 SMALLEST_PROBABILITY = 1e-15
 _ROW_MEANS = {"mse", "rmse", "mae", "error", "accuracy", "log-loss", "brier"}
 
 
-def classify(probability: Floats, threshold: float | Floats = 0.5) -> Integers:
+def classify(probability: Floats, threshold: float | Floats = EVEN_ODDS) -> Integers:
     """The class that each row is given, or -1 where a probability is NaN.
 
     Of two classes it is the positive one from the threshold up, and otherwise the likeliest.
@@ -43,7 +44,7 @@ def _called(outputs: Floats, threshold: float | Floats) -> Integers:
 
 @np.errstate(all="ignore")
 def row_losses(
-    metric: str, target: NDArray[Any], outputs: Floats, threshold: float | Floats = 0.5
+    metric: str, target: NDArray[Any], outputs: Floats, threshold: float | Floats = EVEN_ODDS
 ) -> Floats | None:
     """Candidates × rows, whose mean is the metric (for RMSE, its square), if it is a row mean."""
     if metric not in _ROW_MEANS:
@@ -74,7 +75,7 @@ def tally(
     metric: str,
     target: NDArray[Any],
     outputs: Floats,
-    threshold: float | Floats = 0.5,
+    threshold: float | Floats = EVEN_ODDS,
     centre: float = 0.0,
 ) -> Floats:
     """Candidates × sums of a block of rows. `centre`, near the target's mean, keeps R² accurate."""

@@ -7,6 +7,7 @@ from math import sqrt
 import numpy as np
 
 from evalspec.arrays import Floats, Integers
+from evalspec.phrases import count
 from evalspec.stats.binomial import nearly_normal
 from evalspec.stats.distributions import special
 from evalspec.stats.jackknife import largest
@@ -70,7 +71,7 @@ def of_classes(counts: Integers) -> str | None:
     fewest = int(counts[counts > 0].min())
     if fewest >= _FEW_OF_A_CLASS:
         return None
-    return f"a class has only {fewest} scored row{'s' if fewest > 1 else ''}"
+    return f"a class has only {count(fewest, 'scored row')}"
 
 
 def of_wald(hits: float, trials: float) -> str | None:

@@ -77,7 +77,7 @@ def entry_for(plan: Plan, spec: Path | None, data: Path | None) -> Entry | None:
     if not (spec and data and plan.target and plan.has_test_set):
         return None
     look = Look(Path(os.path.relpath(data, spec.parent)).as_posix(), plan.target, plan.key)
-    families = sorted({model.learner.family for model in plan.models if model.declared})
+    families = sorted({model.learner.family for model in plan.declared})
     fields = {"format": FORMAT, **look._asdict(), "seed": plan.seed, "families": families}
     return Entry(spec.with_name(NAME), look, encoded(fields, indent=None).decode().strip())
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from evalspec.phrases import exact
 from evalspec.report import numbers
 from evalspec.stats.estimates import Difference, Estimate
 
@@ -50,7 +51,7 @@ def test_a_difference_of_rates_is_in_points():
 
 def test_there_is_no_negative_zero():
     assert numbers.Rounding(3)(-0.0001) == "0.000"
-    assert numbers.exact(-0.0) == "0"
+    assert exact(-0.0) == "0"
 
 
 @pytest.mark.parametrize(

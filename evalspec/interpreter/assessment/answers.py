@@ -61,7 +61,7 @@ def possibly_best(judge: Judge, compared: tuple[Comparison, ...]) -> tuple[str, 
 
 def slices(judge: Judge) -> tuple[Slice, ...]:
     problem, said = judge.problem, judge.scored.said
-    names = [*(m.name for m in problem.plan.models if m.declared), *problem.plan.hypotheses]
+    names = [*(m.name for m in problem.plan.declared), *problem.plan.hypotheses]
     names = [name for name in names if not isinstance(said[name], Counts)]
     found = []
     for expression in dict.fromkeys(problem.spec.slices):

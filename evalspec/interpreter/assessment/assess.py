@@ -21,6 +21,7 @@ from evalspec.plan import Plan
 from evalspec.runtime import Runtime
 from evalspec.stats.metrics import classify
 from evalspec.stats.predictions import Counts, Predictions, Sampling
+from evalspec.vocabulary import EVEN_ODDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +98,7 @@ def _nested(problem: Problem, runtime: Runtime) -> Scored:
         for name, spoken in selection.predict(plan, training.take(held)).items():
             outputs[name][:, held], thresholds[name][held] = spoken
     said = {name: Said(outputs[name], thresholds[name]) for name in names}
-    declared = [model for model in plan.models if model.declared]
+    declared = plan.declared
     if len(declared) == 1:
         said |= {alias: said[declared[0].name] for alias, rank in plan.aliases.items() if not rank}
     return _cross_validated(problem, [outer], _as_predictions(problem, training, said))
@@ -131,5 +132,5 @@ def _best_constant(plan: Plan, sample: Sample) -> dict[str, Predictions | Counts
     for model in plan.models:
         data = sample.datasets[model.name]
         outputs = fitting.fit(data, model.learner).predict(data)
-        said[model.name] = to_predictions(sample.target, sample.classes, Said(outputs, 0.5))
+        said[model.name] = to_predictions(sample.target, sample.classes, Said(outputs, EVEN_ODDS))
     return said

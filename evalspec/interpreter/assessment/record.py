@@ -88,7 +88,7 @@ class _Rows:
         place = np.empty(len(self.numbers), np.min_scalar_type(len(rows)))
         place[rows] = np.arange(len(rows))
         names = [*(model.name for model in plan.models), *plan.hypotheses]
-        if plan.estimated_on == "nested cv" and sum(model.declared for model in plan.models) > 1:
+        if plan.estimated_on == "nested cv" and len(plan.declared) > 1:
             names.append("winner")
         for name in names:
             for scored in self.judged:

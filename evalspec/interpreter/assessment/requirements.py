@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from evalspec.interpreter.assessment.judge import Judge
 from evalspec.interpreter.binding.subgroups import members
-from evalspec.results.evaluation import Evidence, Finding, Outcome, Verdict
+from evalspec.results.evaluation import Evidence, Finding, Outcome, Verdict, gravest
 from evalspec.spec import Beats, Bound, Requirement, Word
 from evalspec.stats.claims import rows_needed
 from evalspec.stats.estimates import Estimate
@@ -31,9 +31,7 @@ def verdict(requirement: Requirement, judge: Judge | None, findings: Sequence[Fi
     evidence = tuple(
         _weigh(claim, within, requirement.forbid, name) for name, within in judges.items()
     )
-    outcomes = {piece.outcome for piece in evidence}
-    gravest: tuple[Outcome, ...] = ("fail", "undecided", "pass")
-    return Verdict(requirement.text, next(o for o in gravest if o in outcomes), evidence)
+    return Verdict(requirement.text, gravest({piece.outcome for piece in evidence}), evidence)
 
 
 def _weigh(claim: Bound | Beats, judge: Judge, forbid: bool, subgroup: str | None) -> Evidence:

@@ -19,13 +19,13 @@ _BYTES_A_FIT = 100
 
 def count_fits(plan: Plan) -> int:
     protocol = plan.protocol
-    candidates = sum(len(model.learner.grid) for model in plan.models if model.declared)
+    candidates = plan.candidates
     return candidates * (protocol.folds * protocol.repeats + 1) * (protocol.outer_folds + 1)
 
 
 def check_feasible(problem: Problem) -> None:
     spec, plan, mistakes = problem.spec, problem.plan, Mistakes()
-    declared = [model for model in plan.models if model.declared]
+    declared = plan.declared
     candidates = sum(len(model.learner.grid) for model in declared)
     if candidates > limits.CANDIDATES:
         mistakes.add(

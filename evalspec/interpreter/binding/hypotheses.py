@@ -10,7 +10,6 @@ from evalspec.arrays import Flags, Floats, Integers
 from evalspec.data.evaluate import evaluate
 from evalspec.data.identity import exact_keys
 from evalspec.data.labels import UNKNOWN, as_truth, recode
-from evalspec.data.lookup import listed
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Span, mistake
 from evalspec.expressions import ColumnRef, Expression, Unary, to_text
@@ -19,16 +18,17 @@ from evalspec.interpreter.binding.target import Target
 from evalspec.interpreter.binding.used import (
     UsedRows,
     at_rows,
-    count,
     examples,
     has_lag,
     labelling,
     require_unique,
 )
 from evalspec.interpreter.splits.sample import Sample
+from evalspec.phrases import count, listed
 from evalspec.spec import Hypothesis, Spec
 from evalspec.stats.metrics import choose_threshold, classify
 from evalspec.stats.predictions import Counts, Predictions
+from evalspec.vocabulary import EVEN_ODDS
 
 _TRUTHS = ("false", "true")
 
@@ -105,7 +105,7 @@ class _Reader:
         self.refuse(
             column, codes == UNKNOWN, expression.span,
             f"has a label that `{target.name}` never has",
-            f"the classes are {listed(list(target.classes))}; for a chance write `probability`",
+            f"the classes are {listed(target.classes)}; for a chance write `probability`",
         )  # fmt: skip
         return self.by_used_row(column, codes, expression)
 
@@ -169,7 +169,7 @@ def _threshold(
 ) -> float:
     goal = spec.threshold
     if goal is None or goal.metric is None:
-        return 0.5 if goal is None else goal.value
+        return EVEN_ODDS if goal is None else goal.value
     found = None
     if training is not None and not np.isnan(probability := positive[training.rows]).any():
         found = choose_threshold(training.target == 1, probability, goal.metric, goal.value)

@@ -16,9 +16,10 @@ from evalspec.interpreter.binding.gathering import Gathered, features_of
 from evalspec.interpreter.binding.grids import plan_model
 from evalspec.interpreter.binding.parts import Parts
 from evalspec.interpreter.binding.target import Target
-from evalspec.interpreter.binding.used import UsedRows, at_rows, count
+from evalspec.interpreter.binding.used import UsedRows, at_rows
 from evalspec.interpreter.splits.sample import Sample
 from evalspec.interpreter.splits.splitting import most_frequent
+from evalspec.phrases import count
 from evalspec.plan import Learner, ModelPlan, Protocol
 from evalspec.spec import Model, Spec
 

@@ -24,17 +24,11 @@ from evalspec.interpreter.binding.split_checks import (
     too_few,
 )
 from evalspec.interpreter.binding.target import Target
-from evalspec.interpreter.binding.used import (
-    UsedRows,
-    at_rows,
-    count,
-    examples,
-    labelling,
-    require_filled,
-)
+from evalspec.interpreter.binding.used import UsedRows, at_rows, examples, labelling, require_filled
 from evalspec.interpreter.splits import splitting
 from evalspec.interpreter.splits.folds import Folds
 from evalspec.interpreter.splits.sample import Sample
+from evalspec.phrases import count
 from evalspec.plan import Protocol
 from evalspec.randomness import derive
 from evalspec.spec import File, Select, Spec, Split

@@ -20,7 +20,7 @@ def plan_key(spec: Spec, plan: Plan) -> str:
         model.name: sorted((s.parameter, sorted(map(repr, s.values))) for s in model.settings)
         for model in spec.models
     }
-    declared = [model for model in plan.models if model.declared]
+    declared = plan.declared
     models = [
         (
             model.learner.family,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from evalspec.diagnostics import Mistakes, Span, suggest
 from evalspec.interpreter.binding.contenders import Contender, unscorable
 from evalspec.interpreter.binding.target import Target
+from evalspec.phrases import count
 from evalspec.plan import ModelPlan
 from evalspec.spec import Beats, Bound, Spec, Word
 from evalspec.stats import comparisons
@@ -139,9 +140,9 @@ def _aliases(
                 aliases[name] = int(rank[1]) - 1
                 continue
             has = f"`{declared[0].name}` has" if lone else "there are"
+            rivals = count(ranks, "candidate" if lone else "model")
             mistakes.add(
-                f"there is no `{name}`: {has} only {ranks} {'candidate' if lone else 'model'}"
-                + "s" * (ranks > 1),
+                f"there is no `{name}`: {has} only {rivals}",
                 word.span,
                 "add a model, or write `compare winner baseline`",
             )

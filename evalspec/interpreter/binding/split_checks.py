@@ -7,10 +7,11 @@ import numpy as np
 from evalspec.arrays import Integers
 from evalspec.diagnostics import Span, mistake
 from evalspec.expressions import ColumnRef, Node
-from evalspec.interpreter.binding.used import UsedRows, at_rows, count, examples, labelling
+from evalspec.interpreter.binding.used import UsedRows, at_rows, examples, labelling
 from evalspec.interpreter.splits import splitting
 from evalspec.interpreter.splits.folds import Folds
 from evalspec.interpreter.splits.sample import Sample
+from evalspec.phrases import count
 from evalspec.spec import Spec
 
 TRAIN, VALIDATION, TEST = range(3)

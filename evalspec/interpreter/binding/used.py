@@ -16,6 +16,7 @@ from evalspec.data.operands import Operand
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Diagnostic, EvalspecError, Mistakes, Span, mistake
 from evalspec.expressions import Call, ColumnRef, Expression, walk
+from evalspec.phrases import count
 from evalspec.spec import Filter, Spec
 
 _EXAMPLES = 3
@@ -38,10 +39,6 @@ def examples(column: Column, rows: Sequence[int] | Integers) -> str:
     return ", ".join(f"`{text[:40]}`" for text in shown[:_EXAMPLES]) + (
         ", …" if len(shown) > _EXAMPLES else ""
     )
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def at_rows(

@@ -10,6 +10,7 @@ import numpy as np
 
 from evalspec.arrays import Integers
 from evalspec.interpreter.diff.pairing import Pairing, in_labels
+from evalspec.plan import NO_TEST_SET
 from evalspec.results.changes import Move, SavedReport
 from evalspec.results.stored import Stored
 from evalspec.stats.comparisons import difference, holm
@@ -101,7 +102,7 @@ def _move(old: _Subject, new: _Subject, pairing: Pairing) -> Move:
 
 
 def _obstacle(old: Stored, new: Stored, pairing: Pairing) -> str | None:
-    if any(s["draft"] and s["plan"]["split"] not in ("none", "all") for s in (old, new)):
+    if any(s["draft"] and s["plan"]["split"] not in NO_TEST_SET for s in (old, new)):
         return "a draft has no test scores"
     if any(old["data"][name] != new["data"][name] for name in ("target", "task")):
         return "they predict different things"

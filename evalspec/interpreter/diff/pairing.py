@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalspec.arrays import Flags, Integers
+from evalspec.plan import NO_TEST_SET
 from evalspec.results.changes import Overlap, SavedReport
 from evalspec.results.rows import PARTS, RowColumn
 from evalspec.stats.predictions import Sampling
@@ -64,7 +65,7 @@ def in_labels(column: RowColumn, labels: Sequence[str] | None) -> NDArray[Any]:
 def _scored(report: SavedReport) -> Flags:
     """The rows behind the report's estimates."""
     plan, columns = report.stored["plan"], report.rows.columns
-    if plan["split"] not in ("none", "all"):
+    if plan["split"] not in NO_TEST_SET:
         return (columns["part"].values == PARTS.index("test")) & (not report.stored["draft"])
     scored = np.ones(len(columns["part"].values), bool)
     winner = columns.get(f"{report.stored['selection']['winner']}.prediction")

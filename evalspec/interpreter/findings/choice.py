@@ -7,19 +7,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalspec.families import FAMILIES, Parameter
-from evalspec.interpreter.binding.used import count
-from evalspec.interpreter.findings.phrases import (
-    candidate_text,
-    listing,
-    names,
-    score_text,
-    setting_text,
-)
+from evalspec.interpreter.findings.phrases import candidate_text, score_text
 from evalspec.interpreter.selection.ranking import ties_with
 from evalspec.interpreter.selection.select import Selection
 from evalspec.interpreter.selection.tuning import Tuned, as_losses
-from evalspec.plan import Plan
+from evalspec.phrases import count, listing, names
+from evalspec.plan import Plan, setting_text
 from evalspec.results.evaluation import Finding
+from evalspec.vocabulary import EVEN_ODDS
 
 # Over the last third of the range the score must gain this much of its own standard error, and
 # more than the folds disagree about that gain.
@@ -147,7 +142,8 @@ def _troubles(plan: Plan, tuned: Tuned) -> Iterator[Finding]:
     if sought and tuned.ranking and np.isnan(tuned.thresholds[tuned.ranking[0]]):
         yield Finding(
             "undefined-metric",
-            f"No threshold gives `{model.name}` that {sought} on held-out rows, so 0.5 is used.",
+            f"No threshold gives `{model.name}` that {sought} on held-out rows, "
+            f"so {EVEN_ODDS} is used.",
             f"Ask for less {sought}, or improve the model.",
         )
 

@@ -9,9 +9,9 @@ import numpy as np
 from evalspec.interpreter.assessment.answers import against
 from evalspec.interpreter.assessment.assess import Scored
 from evalspec.interpreter.assessment.judge import Judge
-from evalspec.interpreter.binding.used import count
-from evalspec.interpreter.findings.phrases import names, score_text
+from evalspec.interpreter.findings.phrases import score_text
 from evalspec.interpreter.problem import Problem
+from evalspec.phrases import count, names
 from evalspec.results.evaluation import Estimates, Finding, Results
 from evalspec.stats.predictions import Predictions
 from evalspec.vocabulary import METRICS

@@ -11,7 +11,7 @@ from evalspec.arrays import Floats, Integers
 from evalspec.data.dataset import Dataset
 from evalspec.expressions import column_text
 from evalspec.interpreter.findings.glimpse import Glimpse, levels_of, standardise
-from evalspec.interpreter.findings.phrases import names
+from evalspec.phrases import names
 from evalspec.results.evaluation import Finding
 
 # Shares of the variance. A user who names one feature has chosen it, so it gets the higher bar.

@@ -8,9 +8,9 @@ import numpy as np
 
 from evalspec.expressions import column_text
 from evalspec.interpreter.binding.gathering import Gathered
-from evalspec.interpreter.binding.used import GAP, GROUP_APART, NO_TARGET, count
-from evalspec.interpreter.findings.phrases import listing
+from evalspec.interpreter.binding.used import GAP, GROUP_APART, NO_TARGET
 from evalspec.interpreter.problem import Problem
+from evalspec.phrases import count, listing
 from evalspec.results.evaluation import Finding
 
 

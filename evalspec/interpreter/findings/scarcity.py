@@ -7,10 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalspec.data.dataset import Dataset, Feature
-from evalspec.interpreter.binding.used import count
-from evalspec.interpreter.findings.phrases import listing, names
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.splits.folds import Folds
+from evalspec.phrases import count, listing, names
 from evalspec.results.evaluation import Finding
 
 _FEWEST_OF_A_CLASS, _ENOUGH_OF_A_CLASS = 5, 10

@@ -12,8 +12,9 @@ from evalspec.data.lookup import find
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import mistake
 from evalspec.expressions import Expression, columns_of, label
-from evalspec.interpreter.binding.used import at_rows, count, time_order
+from evalspec.interpreter.binding.used import at_rows, time_order
 from evalspec.interpreter.problem import Problem
+from evalspec.phrases import count
 
 
 def lagged(problem: Problem, expression: Expression, new: Table) -> Column:

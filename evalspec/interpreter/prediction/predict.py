@@ -40,7 +40,7 @@ def predict(problem: Problem, new_data: Any, runtime: Runtime) -> dict[str, RowC
             "hypotheses were trained elsewhere; add a `model`",
         )
     table = _read(problem, new_data)
-    declared = [model for model in plan.models if model.declared]
+    declared = plan.declared
     if len(declared) == 1:  # so that a mistake in the new rows costs no fit
         dataset_of(problem, declared[0].name, table)
     winner = select(plan, problem.training, problem.folds, runtime).winner

@@ -11,7 +11,7 @@ _WITH_COEFFICIENTS = [*(name for name, family in FAMILIES.items() if family.coun
 
 
 def check(problem: Problem) -> None:
-    declared = [model for model in problem.plan.models if model.declared]
+    declared = problem.plan.declared
     if not any(model.learner.family in _WITH_COEFFICIENTS for model in declared):
         family = "logistic" if problem.plan.classes else "linear"
         raise mistake(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from evalspec.diagnostics import mistake
 from evalspec.expressions import to_text
-from evalspec.interpreter.binding.used import count
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.exhibits import can_be_drawn, canvas, exhibits
 from evalspec.interpreter.sections.run import Run
+from evalspec.phrases import count
 from evalspec.results.sections import Fits, Picture
 from evalspec.stats.scoring import classify
 

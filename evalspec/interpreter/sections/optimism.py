@@ -61,7 +61,7 @@ def check(problem: Problem) -> None:
 
 def explain(run: Run) -> Optimism:
     problem, plan, rows = run.problem, run.problem.plan, len(run.problem.training)
-    models = tuple(model for model in plan.models if model.declared)
+    models = tuple(plan.declared)
     quick = all(fitting.shares_folds(model.learner) for model in models)
     draws = int(np.clip(_FITTED_ROWS // rows * quick, _FEWEST_DRAWS, _DRAWS))
     population = Population.of(problem)

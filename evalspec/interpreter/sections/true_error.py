@@ -15,9 +15,10 @@ from evalspec.interpreter.sections.truth import Truth
 from evalspec.interpreter.selection.forecast import Forecast
 from evalspec.interpreter.selection.memo import Memo
 from evalspec.interpreter.selection.scores import score_folds
-from evalspec.interpreter.selection.tuning import EVEN_ODDS, Tuned
+from evalspec.interpreter.selection.tuning import Tuned
 from evalspec.runtime import Arrays
 from evalspec.stats.scoring import row_losses
+from evalspec.vocabulary import EVEN_ODDS
 
 _CELLS_AT_ONCE = 1 << 22
 _SQUARED = ("mse", "rmse", "r2")

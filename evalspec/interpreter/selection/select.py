@@ -12,11 +12,12 @@ from evalspec.arrays import Floats
 from evalspec.diagnostics import mistake
 from evalspec.interpreter.selection import ranking
 from evalspec.interpreter.selection.forecast import blank_outputs
-from evalspec.interpreter.selection.tuning import EVEN_ODDS, Tuned, as_losses, tune
+from evalspec.interpreter.selection.tuning import Tuned, as_losses, tune
 from evalspec.interpreter.splits.folds import Folds
 from evalspec.interpreter.splits.sample import Sample
 from evalspec.plan import Plan
 from evalspec.runtime import Runtime
+from evalspec.vocabulary import EVEN_ODDS
 
 
 class Entry(NamedTuple):

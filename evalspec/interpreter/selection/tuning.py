@@ -23,9 +23,7 @@ from evalspec.plan import ModelPlan, Plan
 from evalspec.runtime import Arrays, Runtime
 from evalspec.spec import Threshold
 from evalspec.stats import criteria
-from evalspec.vocabulary import CRITERIA, METRICS
-
-EVEN_ODDS = 0.5
+from evalspec.vocabulary import CRITERIA, EVEN_ODDS, METRICS
 
 
 @dataclass(frozen=True, eq=False)

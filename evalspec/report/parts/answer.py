@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from evalspec.phrases import count, listing
 from evalspec.plan import Plan
 from evalspec.report import wording
 from evalspec.report.document import Block, Paragraph
 from evalspec.report.estimate_charts import direction
-from evalspec.report.numbers import UNDEFINED, count, point, stated
+from evalspec.report.numbers import UNDEFINED, point, stated
 from evalspec.report.parts import assessment, comparisons, requirements, textbook
-from evalspec.report.text import backticked, code, listing, literal, strong
+from evalspec.report.text import backticked, code, literal, strong
 from evalspec.results.evaluation import Finding, ModelResult, Results
 from evalspec.stats.estimates import Estimate
 
@@ -75,7 +76,7 @@ def _target(plan: Plan) -> str:
 
 
 def _choice(plan: Plan, winner: ModelResult) -> str:
-    model, among = strong(wording.fitted(winner)), wording.candidates(plan)
+    model, among = strong(wording.fitted(winner)), plan.candidates
     if among == 1:
         features = winner.plan.features
         source = (
@@ -173,6 +174,6 @@ def _range(results: Results) -> str:
 
 
 def _draft(results: Results) -> str:
-    if wording.is_shut(results):
+    if results.is_shut:
         return f"{strong('This is a draft: the test set is shut')}, so there is no estimate yet."
     return "This is a draft, but there is no test set to keep shut." if results.draft else ""

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from evalspec.phrases import listing
+from evalspec.plan import setting_text
 from evalspec.report import wording
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import direction, focused, interval_chart, metric_axis
 from evalspec.report.numbers import PERCENT_METRICS, aligned, bracketed, percent, stated
 from evalspec.report.parts import classes, residuals
-from evalspec.report.sweeps import shown_value
-from evalspec.report.text import capital, code, listing, strong
+from evalspec.report.text import capital, code, strong
 from evalspec.results.evaluation import Estimates, Results
 from evalspec.stats.estimates import Estimate
-from evalspec.vocabulary import METRICS
+from evalspec.vocabulary import EVEN_ODDS, METRICS
 
 _MOST_IN_BRIEF = 3
 
@@ -100,10 +101,10 @@ def threshold(results: Results) -> str:
     written = plan.threshold
     value = winner.threshold if winner else None
     if value is None and any(h.form == "probability" for h in results.hypotheses.values()):
-        value = 0.5 if written is None else None if written.metric else written.value
+        value = EVEN_ODDS if written is None else None if written.metric else written.value
     if plan.positive is None or value is None:
         return ""
-    start = shown_value(value)
+    start = setting_text(value)
     rule = f"A row is called {code(plan.positive)} when its probability is at least {start}"
     if written and written.metric:
         goal = f"{written.metric} of {percent(written.value)}"
@@ -113,7 +114,7 @@ def threshold(results: Results) -> str:
 
 def _explanation(results: Results, assessed: bool) -> list[str]:
     plan = results.plan
-    if wording.is_shut(results):
+    if results.is_shut:
         return [
             "The test set is shut in a draft, and nothing here comes from it.",
             f"Run without {code('--draft')} once the spec is settled.",
@@ -124,7 +125,7 @@ def _explanation(results: Results, assessed: bool) -> list[str]:
         "The intervals are made to hold the true score, the one on endless new rows, in "
         f"{percent(plan.level)} of evaluations."
     )
-    if not wording.declared(plan):
+    if not plan.declared:
         return [meaning]
     how = {
         "test": "Each model was fitted, at its selected setting, to all rows outside the test "
@@ -170,7 +171,7 @@ def _side_by_side(results: Results, everyone: dict[str, Estimates]) -> list[Bloc
             _leader(rows, metric),
             f"Intervals can overlap and still hide a real difference: {code('compare')} tests it.",
             "The winner was named first: a model picked by these scores would be flattered by them."
-            if len(wording.declared(plan)) > 1 and plan.test
+            if len(plan.declared) > 1 and plan.test
             else "",
         ]
         blocks.append(Figure([chart], caption))

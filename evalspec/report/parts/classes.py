@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evalspec.arrays import Integers
+from evalspec.phrases import count, listing
 from evalspec.report.charts import (
     Axis,
     Bundle,
@@ -19,8 +20,8 @@ from evalspec.report.charts import (
     series,
 )
 from evalspec.report.document import Block, Figure, Table
-from evalspec.report.numbers import Rounding, count, stated
-from evalspec.report.text import code, listing, strong
+from evalspec.report.numbers import Rounding, stated
+from evalspec.report.text import code, strong
 from evalspec.report.wording import MOST_BEHAVIOURS, behaviours, held_out_rows
 from evalspec.results.evaluation import Behaviour, Results, Roc
 

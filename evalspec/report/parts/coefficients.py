@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from evalspec.phrases import count, listing
 from evalspec.plan import Plan
 from evalspec.report.document import Block, Paragraph, Section, Table
-from evalspec.report.numbers import count, number
-from evalspec.report.text import code, listing
+from evalspec.report.numbers import number
+from evalspec.report.text import code
 from evalspec.report.wording import fitted
 from evalspec.results.evaluation import ModelResult, Results
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from evalspec.phrases import listing
 from evalspec.report import wording
 from evalspec.report.charts import Rule
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import MOST_INTERVALS, interval_chart, metric_axis
 from evalspec.report.numbers import PERCENT_METRICS, aligned, p_clause, p_value, stated
-from evalspec.report.text import backticked, code, listing, sentence, shorten, strong
+from evalspec.report.text import backticked, code, sentence, shorten, strong
 from evalspec.results.evaluation import Comparison, Results
 from evalspec.stats.estimates import Difference
 from evalspec.vocabulary import COMPARISON_METHODS, METRICS
@@ -153,9 +154,9 @@ def _tests(results: Results) -> list[str]:
             f"Among {len(differences):,} comparisons some could look real by luck, so the verdicts "
             "follow p-values adjusted by Holm's method; the intervals are not adjusted."
         )
-    if wording.declared(results.plan) and results.plan.has_test_set:
+    if results.plan.declared and results.plan.has_test_set:
         sentences.append("A verdict is about these fits: other training rows might change it.")
-    elif wording.declared(results.plan):
+    elif results.plan.declared:
         sentences.append("Cross-validation compares ways of learning, and not single fits.")
     return sentences
 

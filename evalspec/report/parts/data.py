@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pathlib import PurePath
 
+from evalspec.phrases import count, listing
 from evalspec.plan import Plan
 from evalspec.report.document import Block, Paragraph, Section, Table
-from evalspec.report.numbers import column, count
-from evalspec.report.text import backticked, code, listing
+from evalspec.report.numbers import column
+from evalspec.report.text import backticked, code
 from evalspec.results.evaluation import DataSummary, Results
 
 _OPEN_ROWS = 12

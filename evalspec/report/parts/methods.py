@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from evalspec.expressions import Value
 from evalspec.families import FAMILIES
-from evalspec.plan import ModelPlan, Plan
+from evalspec.phrases import count, listing
+from evalspec.plan import ModelPlan, Plan, setting_text
 from evalspec.report import wording
 from evalspec.report.document import Paragraph, Section
-from evalspec.report.numbers import count, percent
+from evalspec.report.numbers import percent
 from evalspec.report.parts.assessment import threshold
 from evalspec.report.parts.comparisons import test_phrase
-from evalspec.report.sweeps import shown_value
-from evalspec.report.text import code, listing
+from evalspec.report.text import code
 from evalspec.results.evaluation import Results
 
 _INTERVALS = {
@@ -47,7 +47,7 @@ _ALLOWANCES = {
 
 def section(results: Results) -> Section:
     sentences = [*_design(results), *_intervals(results), *_tests(results)]
-    seed = f" and the random seed {results.plan.seed}" if wording.declared(results.plan) else ""
+    seed = f" and the random seed {results.plan.seed}" if results.plan.declared else ""
     paragraph = Paragraph(*sentences, f"The analysis was run with evalspec{seed}.", role="quote")
     return Section("Methods", [Paragraph("This paragraph can go into a paper."), paragraph])
 
@@ -70,8 +70,8 @@ def described(plan: Plan, model: ModelPlan) -> str:
 def _values(values: list[Value]) -> str:
     first, last = values[0], values[-1]
     if len(values) <= 4:
-        return listing(map(shown_value, values), "or")
-    ends = f"{shown_value(first)} to {shown_value(last)}"
+        return listing(map(setting_text, values), "or")
+    ends = f"{setting_text(first)} to {setting_text(last)}"
     consecutive = isinstance(first, int) and values == list(range(first, first + len(values)))
     return ends if consecutive else f"{ends} in {len(values):,} values"
 
@@ -80,14 +80,14 @@ def _design(results: Results) -> list[str]:
     plan, protocol = results.plan, results.plan.protocol
     rows = count(results.data.rows_used, "row")
     hypotheses = listing(map(code, plan.hypotheses))
-    if not wording.declared(plan):
+    if not plan.declared:
         on = (
             f"on {rows}"
             if results.data.source
             else "from their counts of errors on separate samples"
         )
         return [f"We evaluated {hypotheses}, trained elsewhere, {on}."]
-    models = listing((described(plan, model) for model in wording.declared(plan)), most=20)
+    models = listing((described(plan, model) for model in plan.declared), most=20)
     simulated = " of simulated data" if results.spec.simulation is not None else ""
     winner = results.models.get(results.winner or "")
     on_metric = f" on {wording.metric_spelled(plan.metric)}" if wording.score_metric(plan) else ""
@@ -97,9 +97,9 @@ def _design(results: Results) -> list[str]:
         _holdout(plan),
         f"We fitted {models}.",
         "Any imputation, scaling and encoding was learnt from each fit's own training rows.",
-        f"Of {wording.candidates(plan):,} candidates, {wording.selection_phrase(protocol)}"
+        f"Of {plan.candidates:,} candidates, {wording.selection_phrase(protocol)}"
         f"{on_metric} selected {wording.fitted(winner)}{wording.one_se_rule(protocol)}."
-        if winner and wording.candidates(plan) > 1
+        if winner and plan.candidates > 1
         else "",
         threshold(results),
         _assessment(results),
@@ -123,7 +123,7 @@ def _holdout(plan: Plan) -> str:
 
 def _assessment(results: Results) -> str:
     plan = results.plan
-    if wording.is_shut(results):
+    if results.is_shut:
         return "The test set has not been opened."
     if plan.estimated_on == "nested cv":
         return (

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 
+from evalspec.phrases import count, exact, listing
 from evalspec.report import wording
 from evalspec.report.document import Block, Items, Paragraph, Section, Table
-from evalspec.report.numbers import PERCENT_METRICS, count, exact, number, rounding, stated
-from evalspec.report.text import code, listing, strong
+from evalspec.report.numbers import PERCENT_METRICS, number, rounding, stated
+from evalspec.report.text import code, strong
 from evalspec.results.evaluation import Evidence, Outcome, Results, Verdict
 from evalspec.stats.estimates import Difference
 
@@ -57,7 +58,7 @@ def items(results: Results) -> Items:
 
 def _reasons(results: Results, verdict: Verdict) -> list[str]:
     if not verdict.evidence:
-        waits = wording.is_shut(results) and verdict.outcome == "undecided"
+        waits = results.is_shut and verdict.outcome == "undecided"
         return ["A draft does not judge it."] if waits else []
     evidence = verdict.evidence[0]
     if evidence.subgroup is None:

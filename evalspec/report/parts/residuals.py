@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from evalspec.phrases import count
 from evalspec.report.charts import Axis, Chart, Line, Points, Rule, chart_name
 from evalspec.report.document import Block, Figure, Table
-from evalspec.report.numbers import Rounding, column, count
+from evalspec.report.numbers import Rounding, column
 from evalspec.report.text import code
 from evalspec.report.wording import MOST_BEHAVIOURS, behaviours, fitted, held_out_rows
 from evalspec.results.evaluation import Behaviour, FittedCurve, Residuals, Results

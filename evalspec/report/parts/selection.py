@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from evalspec.phrases import count
 from evalspec.plan import Plan
 from evalspec.report import wording
 from evalspec.report.charts import HELD_OUT, TRAINING, Axis, Chart, Mark, Points
 from evalspec.report.document import MOST_ROWS, Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import MOST_INTERVALS, direction, focused, metric_axis
-from evalspec.report.numbers import column, count
+from evalspec.report.numbers import column
 from evalspec.report.parts import candidates, selection_curves
 from evalspec.report.text import capital, code, strong
 from evalspec.results.evaluation import ModelResult, Results
@@ -16,7 +17,7 @@ _MOST_FOLD_COLUMNS = 10
 
 
 def section(results: Results) -> Section | None:
-    if not wording.declared(results.plan):
+    if not results.plan.declared:
         return None
     blocks: list[Block | None] = [
         Paragraph(*_explanation(results.plan)),
@@ -54,7 +55,7 @@ def _selected(model: ModelResult) -> str:
 
 
 def _explanation(plan: Plan) -> list[str]:
-    protocol, several = plan.protocol, wording.candidates(plan) > 1
+    protocol, several = plan.protocol, plan.candidates > 1
     each = "Each candidate, a model with one setting of its parameters," if several else "The model"
     how = {
         "validation": f"was scored on {count(plan.validation, 'validation row')} that it never saw",

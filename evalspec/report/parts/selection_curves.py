@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from evalspec.phrases import count, listing
 from evalspec.report import wording
 from evalspec.report.charts import (
     HELD_OUT,
@@ -28,10 +29,10 @@ from evalspec.report.charts import (
 )
 from evalspec.report.document import Block, Figure, Table
 from evalspec.report.estimate_charts import focused, metric_axis
-from evalspec.report.numbers import column, count, number
+from evalspec.report.numbers import column, number
 from evalspec.report.parts import candidates
 from evalspec.report.sweeps import Sweep, setting, sweep
-from evalspec.report.text import code, listing
+from evalspec.report.text import code
 from evalspec.results.evaluation import ModelResult, Results
 from evalspec.vocabulary import METRICS
 
@@ -83,7 +84,7 @@ def _charts(results: Results, model: ModelResult, line: Sweep, size: Size) -> li
 
     def chart(kind: str, what: str, y: Axis, marks: list[Mark], size: Size) -> Chart:
         alt = f"The {what} of {model.name} against {line.parameter}."
-        title = model.name if len(wording.declared(plan)) > 1 else ""
+        title = model.name if len(plan.declared) > 1 else ""
         return Chart(chart_name(kind, model.name), alt, line.axis, y, marks, title, size)
 
     y = metric_axis(metric)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
+from evalspec.phrases import count, listing
 from evalspec.report import wording
 from evalspec.report.charts import Rule, chart_name
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
@@ -15,8 +16,8 @@ from evalspec.report.estimate_charts import (
     interval_chart,
     metric_axis,
 )
-from evalspec.report.numbers import aligned, bracketed, count, point
-from evalspec.report.text import capital, code, listing
+from evalspec.report.numbers import aligned, bracketed, point
+from evalspec.report.text import capital, code
 from evalspec.results.evaluation import Results, Slice
 from evalspec.stats.estimates import Estimate
 

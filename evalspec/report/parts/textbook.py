@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from math import floor, log10
 
+from evalspec.phrases import count, listing
 from evalspec.report.document import Block, Items, Paragraph, Section, Table
-from evalspec.report.numbers import Rounding, count, number, percent
-from evalspec.report.text import code, listing, strong
+from evalspec.report.numbers import Rounding, number, percent
+from evalspec.report.text import code, strong
 from evalspec.report.wording import interval_heading
 from evalspec.results.evaluation import Results
 from evalspec.stats.estimates import Textbook

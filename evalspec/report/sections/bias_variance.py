@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import isfinite, nan
 
+from evalspec.phrases import count, listing
 from evalspec.report.charts import (
     Axis,
     Chart,
@@ -17,10 +18,10 @@ from evalspec.report.charts import (
     floats,
 )
 from evalspec.report.document import MOST_ROWS, Block, Figure, Paragraph, Section, Table
-from evalspec.report.numbers import Rounding, column, count
+from evalspec.report.numbers import Rounding, column
 from evalspec.report.sections import darts, panels
 from evalspec.report.sweeps import Sweep, setting, sweep
-from evalspec.report.text import capital, code, listing, strong
+from evalspec.report.text import capital, code, strong
 from evalspec.report.wording import fitted
 from evalspec.results.evaluation import ModelResult, Results
 from evalspec.results.sections import BiasVariance

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from evalspec.phrases import count, listing
 from evalspec.report.charts import Axis, Chart, Intervals, Line, Mark, chart_name
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
-from evalspec.report.numbers import column, count, percent
+from evalspec.report.numbers import column, percent
 from evalspec.report.sections import panels
-from evalspec.report.text import code, listing
-from evalspec.report.wording import interval_heading, is_shut
+from evalspec.report.text import code
+from evalspec.report.wording import interval_heading
 from evalspec.results.evaluation import Results
 from evalspec.results.sections import Bin, Calibration, Reliability
 
@@ -25,7 +26,7 @@ def section(results: Results) -> Section:
             "Models are judged on held-out training rows." * bool(found.models),
             "Hypotheses are judged on the rows that they are scored on." * bool(found.hypotheses),
             "A draft keeps the test rows shut, so it says nothing of hypotheses."
-            * (is_shut(results) and bool(plan.hypotheses)),
+            * (results.is_shut and bool(plan.hypotheses)),
         )
     ]
     if not everyone:

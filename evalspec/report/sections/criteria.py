@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from evalspec.phrases import listing
 from evalspec.report.charts import Axis, Chart, Line, Points, ceiling, chart_name, floats
 from evalspec.report.document import MOST_ROWS, Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import focused, metric_axis
 from evalspec.report.numbers import Rounding, column
 from evalspec.report.sections import panels
 from evalspec.report.sweeps import Sweep, setting, sweep
-from evalspec.report.text import capital, code, listing, strong
+from evalspec.report.text import capital, code, strong
 from evalspec.report.wording import CRITERION_LABELS, metric_label
 from evalspec.results.evaluation import ModelResult, Results
 from evalspec.results.sections import Criteria, Pick

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from evalspec.phrases import listing
 from evalspec.report.charts import Axis, Chart, Line, Mark, Points, Regions, Surface, series
 from evalspec.report.document import Figure, Paragraph, Section, Table
 from evalspec.report.numbers import column
 from evalspec.report.sections import panels
-from evalspec.report.text import capital, code, listing
+from evalspec.report.text import capital, code
 from evalspec.report.wording import metric_label
 from evalspec.results.evaluation import Results
 from evalspec.results.sections import Exhibit, Fits, Picture

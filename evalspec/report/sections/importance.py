@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from evalspec.phrases import count, listing
 from evalspec.report.charts import Rule, chart_name
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import interval_chart, metric_axis
-from evalspec.report.numbers import count, interval, point, stated
+from evalspec.report.numbers import interval, point, stated
 from evalspec.report.sections import panels
-from evalspec.report.text import code, listing
+from evalspec.report.text import code
 from evalspec.report.wording import fitted, interval_heading, metric_label
 from evalspec.results.evaluation import Results
 from evalspec.results.sections import Importance

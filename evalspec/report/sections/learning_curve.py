@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from evalspec.phrases import count
 from evalspec.report.charts import (
     HELD_OUT,
     TRAINING,
@@ -15,7 +16,7 @@ from evalspec.report.charts import (
 )
 from evalspec.report.document import Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import focused, metric_axis
-from evalspec.report.numbers import column, count
+from evalspec.report.numbers import column
 from evalspec.report.sections import panels
 from evalspec.report.text import code, strong
 from evalspec.report.wording import fitted, metric_label

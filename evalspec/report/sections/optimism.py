@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from evalspec.phrases import count, listing
 from evalspec.report.charts import HELD_OUT, TRAINING, TRUTH, Axis, Chart, Histogram, Rule
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import metric_axis
-from evalspec.report.numbers import Rounding, bracketed, column, count, percent
-from evalspec.report.text import capital, listing
-from evalspec.report.wording import candidates, metric_label
+from evalspec.report.numbers import Rounding, bracketed, column, percent
+from evalspec.report.text import capital
+from evalspec.report.wording import metric_label
 from evalspec.results.evaluation import Results
 from evalspec.results.sections import Flattery, Optimism
 
@@ -73,7 +74,7 @@ def _table(results: Results, found: Optimism, kinds: dict[str, Flattery]) -> Tab
 
 
 def _lessons(results: Results, found: Optimism) -> list[str]:
-    if candidates(results.plan) == 1:
+    if results.plan.candidates == 1:
         selecting = "With one candidate there is no luck to select for."
     elif found.kinds["selection"].flatters:
         selecting = "The selection score flatters it, since the winner is partly the luckiest."

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from evalspec.phrases import count
 from evalspec.report.charts import Axis, Chart, Histogram, Line, Mark, Rule, Size, chart_name
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table
 from evalspec.report.estimate_charts import metric_axis
-from evalspec.report.numbers import Rounding, count, percent, rounding
+from evalspec.report.numbers import Rounding, percent, rounding
 from evalspec.report.sections import panels
 from evalspec.report.text import code
-from evalspec.report.wording import is_shut, metric_label, named
+from evalspec.report.wording import metric_label, named
 from evalspec.results.evaluation import Results
 from evalspec.results.sections import Distribution, SamplingError, Variation
 
@@ -21,7 +22,7 @@ def section(results: Results) -> Section:
     found: SamplingError = results.sections["sampling"]
     names = list(found.variations)
     if not names:
-        why = "A draft keeps the test set shut" if is_shut(results) else "The metric is undefined"
+        why = "A draft keeps the test set shut" if results.is_shut else "The metric is undefined"
         return Section(_TITLE, [Paragraph(f"{why}, so there is no estimate to describe.")])
     blocks: list[Block] = [
         Paragraph(
