@@ -28,7 +28,7 @@ def predictions(
         problem = bound(spec, data, options.allow_import)
         if out:
             _check_destination(out, [path, new_data, *problem.inputs])
-        return csv_pieces(predict(problem, new_data, runtime))
+        return csv_pieces(predict(problem, new_data, runtime, options.notify))
 
 
 def _check_destination(out: Path, inputs: list[Path]) -> None:

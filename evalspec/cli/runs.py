@@ -41,9 +41,9 @@ class Run:
     def __call__(self) -> Status:
         files = {spec for spec in self.specs if os.path.isfile(spec)}  # noqa: PTH113
         folders = Counter(destination(s, self.specs, self.out) for s in files)
-        for shared in (folder for folder, specs in folders.items() if specs > 1):
+        if shared := [folder for folder, specs in folders.items() if specs > 1]:
             raise mistake(
-                f"two of the specs would write `{shared}`",
+                f"two of the specs would write `{shared[0]}`",
                 help="rename one, or run them separately",
             )
         status = each(self.specs, self._one)
@@ -105,8 +105,12 @@ def check(
 def predict(
     spec: Path, new_data: Path, data: Path | None, out: Path | None, options: Options
 ) -> Status:
+    notes: list[str] = []
     with progress_bar() as progress:
-        pieces = predictions(replace(options, progress=progress), spec, new_data, data, out)
+        options = replace(options, progress=progress, notify=notes.append)
+        pieces = predictions(options, spec, new_data, data, out)
+    for text in notes:
+        note(text)
     if out is None:
         emit(pieces)
     else:

@@ -12,8 +12,8 @@ from evalspec.runtime import Runtime
 from tests.interpreter.runs import numbers
 
 
-def predicted(text, table, new):
-    return predict(bind(evalspec.parse(text), table), new, Runtime())["prediction"].values
+def predicted(text, table, new, notify=print):
+    return predict(bind(evalspec.parse(text), table), new, Runtime(), notify)["prediction"].values
 
 
 def test_the_winner_is_refitted_on_all_rows_and_reads_columns_by_name():
@@ -21,7 +21,9 @@ def test_the_winner_is_refitted_on_all_rows_and_reads_columns_by_name():
     new = pd.DataFrame({"shop": ["WEST", "north"], "b": [1.0, np.nan], "a": [0.5, 2.0]})
     known = np.column_stack([table.a, table.b, table.shop == "west"])
     expected = LinearRegression().fit(known, table.y).predict([[0.5, 1, 1], [2, table.b.mean(), 0]])
-    said = predicted("predict y; model linear; model knn k 150", table, new)
+    notes = []
+    said = predicted("predict y; model linear; model knn k 150", table, new, notes.append)
+    assert [note.split("`")[1] for note in notes] == ["b", "shop"]
     assert said == pytest.approx(expected)
 
 

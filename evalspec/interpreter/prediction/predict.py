@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -15,10 +16,11 @@ from evalspec.data.labels import as_labels, cell_text, label_value
 from evalspec.data.reading import Source, read_table, read_together
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Diagnostic, EvalspecError, Mistakes, Span, mistake, placed_at
+from evalspec.expressions import has_lag
 from evalspec.interpreter.assessment.assess import to_predictions
 from evalspec.interpreter.assessment.record import prediction_columns
 from evalspec.interpreter.binding.features import build_dataset
-from evalspec.interpreter.binding.used import examples, has_lag, labelling
+from evalspec.interpreter.binding.used import examples, labelling
 from evalspec.interpreter.prediction.history import lagged
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.selection.forecast import Forecast
@@ -26,12 +28,15 @@ from evalspec.interpreter.selection.select import Said, select
 from evalspec.interpreter.splits.sample import Sample
 from evalspec.models import fitting
 from evalspec.models.joined import narrowed
+from evalspec.phrases import count
 from evalspec.results.rows import RowColumn
 from evalspec.runtime import Runtime
 
 
 @np.errstate(all="ignore")
-def predict(problem: Problem, new_data: Any, runtime: Runtime) -> dict[str, RowColumn]:
+def predict(
+    problem: Problem, new_data: Any, runtime: Runtime, notify: Callable[[str], None]
+) -> dict[str, RowColumn]:
     spec, plan = problem.spec, problem.plan
     if not problem.folds:
         raise mistake(
@@ -48,12 +53,27 @@ def predict(problem: Problem, new_data: Any, runtime: Runtime) -> dict[str, RowC
     new = dataset_of(problem, model.name, table)
 
     everything = _joined(*(s.datasets[model.name] for s in (problem.training, problem.test)))
+    for note in _strangers(everything, new, table):
+        notify(note)
     path = fitting.fit(everything, narrowed(model.learner, [selected]))
     if (health := path.health()[0]).status == "failed":
         raise mistake(f"`{model.name}` failed on all the rows: {health.message}", model.span)
     said = Said(Forecast.of(path, 1, new).outputs(), winner.threshold(selected))
     predictions = to_predictions(new.target, new.classes, said, model.probabilities)
     return _ids(problem, table) | dict(prediction_columns(predictions, plan.classes))
+
+
+def _strangers(known: Dataset, new: Dataset, table: Table) -> Iterator[str]:
+    """What the fit can only guess at: a category that it never saw, or a gap."""
+    for name, position, levels in known.features:
+        if levels is None:
+            rows = np.flatnonzero(np.isnan(new.numbers[:, position]))
+            fate = "is missing, and was filled with its mean"
+        else:
+            rows = np.flatnonzero(~np.isin(new.codes[:, position], known.codes[:, position]))
+            fate = "has a category that training never saw"
+        if len(rows):
+            yield f"in {count(len(rows), 'row')}, from {table.where(rows[0])} on, `{name}` {fate}"
 
 
 def dataset_of(problem: Problem, model: str, table: Table) -> Dataset:
