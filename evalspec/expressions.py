@@ -122,6 +122,14 @@ def columns_of(expression: Expression) -> list[ColumnRef]:
     return [node for node in walk(expression) if isinstance(node, ColumnRef)]
 
 
+def lags(expression: Expression) -> list[Call]:
+    return [node for node in walk(expression) if isinstance(node, Call) and node.function == "lag"]
+
+
+def has_lag(expression: Expression) -> bool:
+    return bool(lags(expression))
+
+
 def column_text(name: str) -> str:
     """A column's name as a spec must write it: bare, or in backticks."""
     if name.isidentifier() and name.lower() not in RESERVED:

@@ -92,7 +92,6 @@ class Plan:
     validation: int
     test: int
     estimated_on: str  # "test", "cv" or "nested cv"
-    fits: int  # candidates times training sets, as a plain loop would fit them
     # What decides the test predictions. Wording, sections, requirements and rows gained leave
     # it as it is, so the ledger counts looks by it.
     key: str
@@ -107,6 +106,13 @@ class Plan:
     @property
     def candidates(self) -> int:
         return sum(len(model.learner.grid) for model in self.declared)
+
+    @property
+    def fits(self) -> int:
+        """Candidates times training sets, as a plain loop would fit them."""
+        protocol = self.protocol
+        selection = protocol.folds * protocol.repeats + 1
+        return self.candidates * selection * (protocol.outer_folds + 1)
 
     @property
     def metric(self) -> str:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import typing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from evalspec.expressions import ColumnRef, Expression, Literal, Node, Value
+from evalspec.expressions import Call, ColumnRef, Expression, Literal, Node, Value, lags
 
 Task = typing.Literal["regression", "classification"]
 
@@ -78,6 +78,10 @@ class Split(Node):
     train: float
     validation: float
     test: float
+
+    @property
+    def shares(self) -> tuple[float, float, float]:
+        return self.train, self.validation, self.test
 
 
 @dataclass(frozen=True)
@@ -208,6 +212,22 @@ class Spec:
     def fits_models(self) -> bool:
         """A spec with no model and no hypothesis gets `linear` or `logistic`."""
         return bool(self.models or not self.hypotheses)
+
+    @property
+    def lags(self) -> list[Call]:
+        """Every use of `lag`. A condition on rows can have none."""
+        expressions = [self.predict.target] if self.predict else []
+        for owner in (self.predict, *self.models):
+            if owner and owner.features:
+                expressions += owner.features.listed
+        for hypothesis in self.hypotheses:
+            expressions += hypothesis.expressions
+        return [call for expression in (*expressions, *self.slices) for call in lags(expression)]
+
+    @property
+    def joined_read_options(self) -> ReadOptions:
+        """A hypothesis's file spells its cells as the data does, but has its own layout."""
+        return replace(self.read_options, separator=None, sheet=None, columns=None)
 
     @property
     def folder(self) -> Path:

@@ -46,8 +46,8 @@ def verify(options: Options, path: Path, data: Path | None, folder: Path) -> Ver
         may_tell = entry is None or entry.is_recorded()
         if problem.summary.fingerprint != stored["data"]["fingerprint"]:
             names = ", ".join(f"`{file.name}`" for file in problem.inputs) or "simulated"
-            rows = stored["data"]["rows_read"], problem.summary.rows_read
-            counts = f"; it had {rows[0]:,} rows and has {rows[1]:,}" * (rows[0] != rows[1])
+            had, has = stored["data"]["rows_read"], problem.summary.rows_read
+            counts = f"; it had {had:,} rows and has {has:,}" if had != has else ""
             found.append(f"the data ({names}) is not what the report was made from{counts}")
         if problem.plan.key != stored["plan"]["key"]:
             found.append("the plan is not the report's, so nothing was recomputed")
@@ -75,7 +75,8 @@ def _numbers(results: Results, files: saved.Files, stored: Stored) -> list[str]:
     lines = []
     for name, found in ((RESULTS, in_results), (ROWS, in_rows)):
         lines += [f"{name}: {m.where} is {m.saved}, recomputed {m.fresh}" for m in found[:most]]
-        lines += [f"{name}: and {len(found) - most:,} more"] * (len(found) > most)
+        if len(found) > most:
+            lines.append(f"{name}: and {len(found) - most:,} more")
     return lines
 
 

@@ -50,7 +50,8 @@ def _bug(error: BaseException) -> str:
         from traceback import format_exception
 
         return "".join(format_exception(error)).rstrip()
-    cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
+    first_line = str(error).partition("\n")[0]
+    cause = f"{type(error).__name__}: {first_line}"
     return str(
         Diagnostic(
             f"this is a bug in evalspec {__version__}, not a mistake of yours ({cause})",

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import numpy  # noqa: F401 (loads the BLAS that is to be held)
 from threadpoolctl import ThreadpoolController
 
-from evalspec.overlap import while_any
+from evalspec.process_wide import while_any
 
 # A library that is loaded later, as scipy's own BLAS is, reads its limit from one of these.
 _VARIABLES = (

@@ -43,55 +43,14 @@ def evaluate(problem: Problem, runtime: Runtime = _HERE, draft: bool = False) ->
     plan = problem.plan
     selection = select(plan, problem.training, problem.folds, runtime) if problem.folds else None
     shut = draft and plan.has_test_set
-    trained = held_out(problem, selection) if selection and plan.has_test_set else None
-    scored = None if shut else assess(problem, selection, runtime)
-    judge = Judge(problem, scored) if scored else None
-    judged = [rows for rows in (trained, scored) if rows]
-
-    def estimates(name: str) -> Estimates:
-        return judge.estimates(name) if judge and name in judge.scored.said else {}
-
-    winner = selection.winner.model.name if selection else None
-    if selection is None and "winner" in plan.aliases:
-        winner = plan.hypotheses[0]
-    results = Results(
-        problem.spec,
-        plan,
-        _without_test_classes(problem) if shut else problem.summary,
-        winner,
-        estimates("winner"),
-        {
-            model.name: _model(plan, model, selection, estimates(model.name))
-            for model in plan.models
-        },
-        {
-            name: HypothesisResult(
-                name,
-                brought.form,
-                estimates(name),
-                textbook.worked([brought.said], plan.level)
-                if isinstance(brought.said, Counts)
-                else None,
-            )
-            for name, brought in problem.hypotheses.items()
-        },
-        row_record(problem, judged, shut),
-        _aliases(plan, selection, winner),
-        behaviours=_behaviours(problem, selection, judged[-1], shut),
-        draft=draft,
-    )
+    judge = None if shut else Judge(problem, assess(problem, selection, runtime))
+    results = _estimated(problem, selection, judge, draft)
     if judge:
-        compared = answers.compare(judge)
-        results = replace(
-            results,
-            comparisons=compared,
-            against_baseline=answers.against(judge, "baseline"),
-            possibly_best=answers.possibly_best(judge, compared),
-            slices=answers.slices(judge),
-        )
+        results = _answered(results, judge)
     results = sections.explain(Run(problem, selection, judge, runtime), results)
-    requirements = problem.spec.requirements
-    results = replace(results, requirements=tuple(verdict(r, judge, ()) for r in requirements))
+    # A requirement on a finding passes for now. It is judged again once there are findings.
+    verdicts = tuple(verdict(requirement, judge, ()) for requirement in problem.spec.requirements)
+    results = replace(results, requirements=verdicts)
     return _with_findings(results, review(problem, selection, judge, results))
 
 
@@ -109,6 +68,47 @@ def with_looks(results: Results, looks: int) -> Results:
     return _with_findings(replace(results, looks=looks), findings)
 
 
+def _estimated(
+    problem: Problem, selection: Selection | None, judge: Judge | None, draft: bool
+) -> Results:
+    """What was selected, and how well each name did. Without a judge the test set is shut."""
+    plan, shut = problem.plan, judge is None
+    judged = [held_out(problem, selection)] if selection and plan.has_test_set else []
+    if judge:
+        judged.append(judge.scored)
+
+    def estimates(name: str) -> Estimates:
+        return judge.estimates(name) if judge and name in judge.scored.said else {}
+
+    winner = selection.winner.model.name if selection else None
+    if selection is None and "winner" in plan.aliases:
+        winner = plan.hypotheses[0]
+    return Results(
+        spec=problem.spec,
+        plan=plan,
+        data=_without_test_classes(problem) if shut else problem.summary,
+        winner=winner,
+        estimates=estimates("winner"),
+        models={m.name: _model(plan, m, selection, estimates(m.name)) for m in plan.models},
+        hypotheses={name: _hypothesis(problem, name, estimates(name)) for name in plan.hypotheses},
+        rows=row_record(problem, judged, shut),
+        aliases=_aliases(plan, selection, winner),
+        behaviours=_behaviours(problem, selection, judged[-1], shut),
+        draft=draft,
+    )
+
+
+def _answered(results: Results, judge: Judge) -> Results:
+    compared = answers.compare(judge)
+    return replace(
+        results,
+        comparisons=compared,
+        against_baseline=answers.against(judge, "baseline"),
+        possibly_best=answers.possibly_best(judge, compared),
+        slices=answers.slices(judge),
+    )
+
+
 def _with_findings(results: Results, findings: tuple[Finding, ...]) -> Results:
     verdicts = tuple(
         verdict(requirement, None, findings) if isinstance(requirement.claim, Word) else judged
@@ -117,7 +117,7 @@ def _with_findings(results: Results, findings: tuple[Finding, ...]) -> Results:
     return replace(results, findings=findings, requirements=verdicts)
 
 
-def defined(number: float) -> float | None:
+def _defined(number: float) -> float | None:
     return float(number) if np.isfinite(number) else None
 
 
@@ -139,7 +139,7 @@ def _model(
         model,
         _candidates(plan, tuned),
         selected,
-        tuple(map(defined, by_fold)) if len(by_fold) > 1 else (),
+        tuple(map(_defined, by_fold)) if len(by_fold) > 1 else (),
         estimates,
         tuned.threshold(selected)
         if plan.positive and model.probabilities and selected is not None
@@ -149,6 +149,13 @@ def _model(
     )
 
 
+def _hypothesis(problem: Problem, name: str, estimates: Estimates) -> HypothesisResult:
+    brought = problem.hypotheses[name]
+    said = brought.said
+    worked = textbook.worked([said], problem.plan.level) if isinstance(said, Counts) else None
+    return HypothesisResult(name, brought.form, estimates, worked)
+
+
 def _candidates(plan: Plan, tuned: Tuned) -> tuple[Candidate, ...]:
     extras = dict(tuned.criteria) if "criteria" in plan.sections else {}
     if plan.criterion or extras:
@@ -156,11 +163,11 @@ def _candidates(plan: Plan, tuned: Tuned) -> tuple[Candidate, ...]:
     return tuple(
         Candidate(
             tuned.model.params(c),
-            defined(tuned.train[c]),
-            defined(tuned.scores[c]),
-            None if plan.criterion or np.isnan(tuned.scores[c]) else defined(tuned.se[c]),
+            _defined(tuned.train[c]),
+            _defined(tuned.scores[c]),
+            None if plan.criterion or np.isnan(tuned.scores[c]) else _defined(tuned.se[c]),
             *health,
-            {name: defined(values[c]) for name, values in extras.items()},
+            {name: _defined(values[c]) for name, values in extras.items()},
         )
         for c, health in enumerate(tuned.health)
     )

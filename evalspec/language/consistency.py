@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from evalspec.diagnostics import Diagnostic, EvalspecError, Span
-from evalspec.expressions import Expression, Node
+from evalspec.expressions import Node
 from evalspec.families import FAMILIES
-from evalspec.language.formulas import lags
 from evalspec.language.question_statements import check_percent
 from evalspec.phrases import choices
 from evalspec.spec import Beats, Model, Spec
@@ -133,24 +132,12 @@ def _under_order(spec: Spec) -> Iterator[Diagnostic]:
 def _without_order(spec: Spec, written: Written) -> Iterator[Diagnostic]:
     if "order" in written:
         return
-    for expression in _expressions(spec):
-        for call in lags(expression):
-            yield Diagnostic(
-                "`lag` needs to know which rows are earlier",
-                call.span,
-                "add `order by COLUMN`, naming the date or time",
-            )
-
-
-def _expressions(spec: Spec) -> Iterator[Expression]:
-    if spec.predict:
-        yield spec.predict.target
-    for owner in (spec.predict, *spec.models):
-        if owner and owner.features:
-            yield from owner.features.listed
-    for hypothesis in spec.hypotheses:
-        yield from hypothesis.expressions
-    yield from spec.slices
+    for call in spec.lags:
+        yield Diagnostic(
+            "`lag` needs to know which rows are earlier",
+            call.span,
+            "add `order by COLUMN`, naming the date or time",
+        )
 
 
 def _margins(spec: Spec) -> Iterator[Diagnostic]:

@@ -76,7 +76,7 @@ def _lines(statement: Statement, tree: Phrase) -> list[str]:
 
 
 def _wrapped(chunks: list[str], indented: bool) -> list[str]:
-    lines = [_INDENT * indented + chunks[0].lstrip()]
+    lines = [(_INDENT if indented else "") + chunks[0].lstrip()]
     for chunk in filter(None, chunks[1:]):
         if len(lines[-1]) + len(chunk) > WIDTH:
             lines.append(_INDENT + chunk.lstrip())

@@ -17,6 +17,7 @@ from evalspec.expressions import (
     Pi,
     Unary,
     columns_of,
+    lags,
     to_text,
     walk,
 )
@@ -96,15 +97,11 @@ def condition(phrase: Phrase) -> Expression:
     return built
 
 
-def lags(built: Expression) -> list[Call]:
-    return [node for node in walk(built) if isinstance(node, Call) and node.function == "lag"]
-
-
 def refuse_lag(built: Expression, place: str, reason: str) -> None:
-    for call in lags(built):
+    if calls := lags(built):
         raise mistake(
             f"`lag` cannot be used in {place}, since {reason}",
-            call.span,
+            calls[0].span,
             "use `lag` in the features of `predict` or `model`",
         )
 

@@ -42,7 +42,9 @@ def pieces(statement: Phrase) -> Iterator[Piece]:
         if token.type == "PARAMETER" and not own_parameters:
             text = text.lower()
         if statement.rule == "positive" and index and token.type != "STRING":
-            text = value_text(literals.written(statement.children[1])) * (token is statement.last)
+            # A label such as -1 is two tokens, and becomes one string.
+            label = value_text(literals.written(statement.children[1]))
+            text = label if token is statement.last else ""
         in_split = statement.rule == "split" and token.type == "SLASH"
         tight |= in_split or (token.type in _TIGHT_BEFORE and phrase.rule != "given_folds")
         if token.type == before.type == "METRIC_NAME":

@@ -14,6 +14,7 @@ from evalspec.phrases import choices, shortened
 from evalspec.spec import Word
 
 _RANK = re.compile("h[1-9][0-9]{0,8}")
+_RESERVED = ("winner", "all", "by", "last-value")
 _MOST_SHOWN = 12
 
 
@@ -29,7 +30,9 @@ class Names:
         self.has_models = "MODEL" in keywords or "HYPOTHESIS" not in keywords
         self.has_ranks = not any(map(_RANK.fullmatch, self.declarations))
         self.known = {key: declared_name(token) for key, token in self.declarations.items()}
-        built_in = ["winner", "baseline"] + ["last-value"] * ("ORDER" in keywords)
+        built_in = ["winner", "baseline"]
+        if "ORDER" in keywords:
+            built_in.append("last-value")
         if not keywords & {"MODEL", "HYPOTHESIS"}:
             built_in += ["linear", "logistic"]
         self.known |= {name: name for name in built_in}
@@ -41,7 +44,7 @@ class Names:
 
     def check_declaration(self, token: Token, family: str | None) -> None:
         name = token.text.lower()
-        if name in ("winner", "all", "by", "last-value") or name == "baseline" != family:
+        if name in _RESERVED or (name == "baseline" and family != "baseline"):
             raise mistake(f"the name `{name}` is reserved", token.span, "choose another name")
         if (first := self.declarations[name]) is not token:
             help = "give each its own name"

@@ -46,7 +46,7 @@ def data_mistakes(spec: Spec) -> list[Diagnostic]:
             mistakes.found += column_mistakes(replace(own, simulation=few))
         elif (table := _table(spec)) is not None:
             mistakes.found += column_mistakes(own, table)
-    options = replace(spec.read_options, separator=None, sheet=None, columns=None)
+    options = spec.joined_read_options
     for hypothesis in spec.hypotheses:
         if file := hypothesis.file:
             with mistakes.gathered():

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 
 import numpy as np
 
-from evalspec.overlap import while_any
+from evalspec.process_wide import while_any
 
 _heard: ContextVar[set[type[Warning]]] = ContextVar("heard")
 

@@ -35,7 +35,7 @@ def tails(statistic: float, df: float = inf) -> float:
 
 def boundary(holds: Callable[[float], bool], inside: float, outside: float) -> float:
     """The last point at which something holds on the way from `inside` to `outside`."""
-    for _ in range(52):
+    for _ in range(52):  # one halving for each bit of a float
         middle = (inside + outside) / 2
         if holds(middle):
             inside = middle

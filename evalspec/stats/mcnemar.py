@@ -52,7 +52,9 @@ def _melded_low(b: float, c: float, n: float, alpha: float) -> float:
     weights = np.exp(-scores * scores / 2)
     shape = (b + c, n - b - c + 1) if ahead else (b + c + 1, n - b - c)
     shares = (
-        special().betaincinv(*shape, special().ndtr(scores)) if shape[1] > 0 else 1 + 0 * scores
+        special().betaincinv(*shape, special().ndtr(scores))
+        if shape[1] > 0
+        else np.ones_like(scores)
     )
 
     def below(delta: float) -> bool:

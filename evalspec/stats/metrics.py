@@ -19,17 +19,6 @@ from evalspec.stats.rates import Rate
 from evalspec.stats.scoring import classify, ranked_classes, row_losses
 from evalspec.vocabulary import METRICS
 
-__all__ = [
-    "Measure",
-    "choose_threshold",
-    "classify",
-    "confusion",
-    "is_rate",
-    "measure",
-    "roc_curves",
-    "value",
-]
-
 Measure = Rate | Mean | RSquared | Macro | Area
 
 _NOT_FINITE = "some predictions are missing, infinite or too large to score"

@@ -39,9 +39,8 @@ def are_one_fit(first: Measure, second: Measure, a: Predictions, b: Predictions)
     ours, theirs = (said.predicted if said.grade is None else said.grade for said in (a, b))
     assert ours is not None and theirs is not None
     scale = ours if a.target is None else a.target
-    return np.allclose(
-        ours, theirs, ROUNDING / 100, _SAME_FIT * np.abs(scale - scale.mean()).mean()
-    )
+    spread = np.abs(scale - scale.mean()).mean()
+    return np.allclose(ours, theirs, rtol=ROUNDING / 100, atol=_SAME_FIT * spread)
 
 
 def on_separate_samples(

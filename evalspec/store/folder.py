@@ -15,6 +15,8 @@ from evalspec.store.marks import RESULTS, ROWS, our_files
 
 _ALWAYS_WRITTEN = ("report.html", "report.md", ROWS, RESULTS)
 _ELSEWHERE = "name another folder with `--out`"
+# From the C headers. macOS calls the second RENAME_SWAP, and gives it the same value.
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 def report_folder(spec: Path, draft: bool = False) -> Path:
@@ -67,7 +69,7 @@ def _refuse_clashes(folder: Path, names: Iterable[str], ours: list[str]) -> None
     in_the_way = [folder / name for name in names if name not in ours]
     if figures.is_symlink() or not figures.is_dir():
         in_the_way.append(figures)
-    for path in filter(os.path.lexists, in_the_way):
+    if path := next(filter(os.path.lexists, in_the_way), None):
         raise mistake(
             f"the report would replace `{path}`, which evalspec did not write",
             help=f"move it, or {_ELSEWHERE}",
@@ -104,11 +106,11 @@ def _exchange(new: Path, place: Path) -> bool:
     import ctypes
 
     shutil.copymode(place, new)
-    libc, here, swap = ctypes.CDLL(None), -100, 2
+    libc = ctypes.CDLL(None)
     first, second = os.fsencode(new), os.fsencode(place)
     if hasattr(libc, "renameat2"):
-        return libc.renameat2(here, first, here, second, swap) == 0
-    return hasattr(libc, "renamex_np") and libc.renamex_np(first, second, swap) == 0
+        return libc.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _RENAME_EXCHANGE) == 0
+    return hasattr(libc, "renamex_np") and libc.renamex_np(first, second, _RENAME_EXCHANGE) == 0
 
 
 def _rename_each(place: Path, old: list[str], new: Path, names: list[str]) -> None:

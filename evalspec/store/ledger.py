@@ -72,9 +72,9 @@ class Entry:
                 notify(done)
 
 
-def entry_for(plan: Plan, spec: Path | None, data: Path | None) -> Entry | None:
-    """Where this plan is recorded; nowhere without a spec file, a data file and a test set."""
-    if not (spec and data and plan.target and plan.has_test_set):
+def entry_for(plan: Plan, spec: Path, data: Path | None) -> Entry | None:
+    """Where this plan is recorded; nowhere without a data file and a test set."""
+    if not (data and plan.target and plan.has_test_set):
         return None
     look = Look(Path(os.path.relpath(data, spec.parent)).as_posix(), plan.target, plan.key)
     families = sorted({model.learner.family for model in plan.declared})

@@ -47,7 +47,7 @@ def in_rows(saved: pl.DataFrame, fresh: pl.DataFrame) -> list[Mismatch]:
         rows = np.flatnonzero(_differ(old, new))
         if len(rows):
             first = int(rows[0])
-            more = f" and {len(rows) - 1:,} more" * (len(rows) > 1)
+            more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
             where = f"`{old.name}` of row {fresh['row'][first]}{more}"
             found.append(Mismatch(where, old[first] or "blank", new[first] or "blank"))
     return found

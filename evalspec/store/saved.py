@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import NoneType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,8 @@ from evalspec.store.folder import report_folder
 from evalspec.store.marks import RESULTS, ROWS
 from evalspec.store.rows import read_cells, read_keys
 from evalspec.store.versions import refuse_newer
+
+Parsed = TypeVar("Parsed")
 
 _RERUN = "restore it from git, or write it again with `evalspec run`"
 
@@ -89,7 +91,7 @@ class Files:
         record = self._parsed(lambda: _record(self.cells(), stored))
         return SavedReport(self.name, stored, record)
 
-    def _parsed(self, parse: Callable[[], Any]) -> Any:
+    def _parsed(self, parse: Callable[[], Parsed]) -> Parsed:
         try:
             return parse()
         except (pl.exceptions.PolarsError, ValueError):
@@ -140,7 +142,9 @@ def _misfit(value: Any, shape: Any, path: str) -> str | None:
 
 def _record(cells: pl.DataFrame, stored: Stored) -> RowRecord:
     classes = stored["data"]["classes"]
-    needed = ("row", "key", "part", "fold", *["target"] * bool(stored["data"]["target"]))
+    needed = ["row", "key", "part", "fold"]
+    if stored["data"]["target"]:
+        needed.append("target")
     columns = {}
     for name in dict.fromkeys((*needed, *cells.columns)):
         texts = cells[name]

@@ -15,6 +15,12 @@ def test_a_planted_fault_is_found(code):
     assert study.caught(code, 5, seed=1) >= 0.8
 
 
+def test_a_setting_is_spelt_as_the_spec_wrote_it():
+    spec = "predict y; model ridge lambda [0.12345, 10000]; compare h1 h2"
+    names = run(spec, numbers())[0]["names"]
+    assert (names["h1"], names["h2"]) == ("ridge lambda 0.12345", "ridge lambda 10000")
+
+
 def changed(table, row, **cells):
     table.loc[row, list(cells)] = list(cells.values())
     return table

@@ -21,11 +21,10 @@ def compare(judge: Judge) -> tuple[Comparison, ...]:
     differences = [
         judge.difference(a, b, method.text if method else None) for a, b, method in pairs
     ]
-    tested = [difference.p for difference in differences if difference.p is not None]
-    adjusted = iter(comparisons.holm(tested))
+    adjusted = comparisons.holm([difference.p for difference in differences])
     return tuple(
-        _comparison(judge, a, b, found, None if found.p is None else next(adjusted))
-        for (a, b, _), found in zip(pairs, differences)
+        _comparison(judge, a, b, found, p)
+        for (a, b, _), found, p in zip(pairs, differences, adjusted)
     )
 
 

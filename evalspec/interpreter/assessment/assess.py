@@ -19,8 +19,8 @@ from evalspec.interpreter.splits.sample import Sample
 from evalspec.models import fitting
 from evalspec.plan import Plan
 from evalspec.runtime import Runtime
-from evalspec.stats.metrics import classify
 from evalspec.stats.predictions import Counts, Predictions, Sampling
+from evalspec.stats.scoring import classify
 from evalspec.vocabulary import EVEN_ODDS
 
 

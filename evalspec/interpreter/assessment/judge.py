@@ -71,14 +71,16 @@ class Judge:
         return self._unfolded
 
     def _unscorable(self, names: Sequence[str]) -> str | None:
-        for said in map(self.scored.said.__getitem__, names):
+        for name in names:
+            said = self.scored.said[name]
             if isinstance(said, Counts):
                 continue
             if not len(self.scored.sample):
                 return _NO_ROWS
             if said.predicted is not None:
                 least = said.predicted.min()
-                if least < 0 if said.classes else np.isnan(least):
+                is_blank = least < 0 if said.classes else np.isnan(least)
+                if is_blank:
                     return _FAILED
         return None
 

@@ -19,7 +19,7 @@ from evalspec.results.rows import PARTS, RowColumn, RowRecord
 from evalspec.stats.predictions import Predictions
 
 
-def row_record(problem: Problem, judged: Sequence[Scored], draft: bool) -> RowRecord:
+def row_record(problem: Problem, judged: Sequence[Scored], shut: bool) -> RowRecord:
     """`judged` holds the held-out training rows, the test rows, or both."""
     rows = _Rows(
         problem.plan,
@@ -30,7 +30,7 @@ def row_record(problem: Problem, judged: Sequence[Scored], draft: bool) -> RowRe
         problem.outer,
         problem.fold_labels,
         judged,
-        draft,
+        shut,
     )
     return RowRecord(rows.columns)
 
@@ -61,7 +61,7 @@ class _Rows:
     outer: Folds | None
     fold_labels: tuple[str, ...]
     judged: Sequence[Scored]
-    draft: bool
+    shut: bool
 
     def columns(self) -> dict[str, RowColumn]:
         plan, training, test = self.plan, self.training, self.test
@@ -82,7 +82,7 @@ class _Rows:
             columns["group"] = RowColumn(self._both("groups"))
         if plan.target is not None:
             columns["target"] = RowColumn(self._both("target"), plan.classes or None)
-            if self.draft:
+            if self.shut:
                 columns["target"].values[len(training) :] = -1 if plan.classes else np.nan
 
         place = np.empty(len(self.numbers), np.min_scalar_type(len(rows)))

@@ -45,7 +45,7 @@ def _weigh(claim: Bound | Beats, judge: Judge, forbid: bool, subgroup: str | Non
         estimate = judge.difference(claim.a.text, claim.b.text)
         above, strictly = METRICS[metric].higher_is_better, True
         margin = claim.margin.value if claim.margin else 0.0
-        bound = (margin if above != claim.trails else -margin) + 0.0
+        bound = (margin if above != claim.trails else -margin) + 0.0  # never -0.0
     outcome = _outcome(estimate, bound, above, strictly)
     if forbid:
         outcome = "fail" if outcome == "pass" else "pass"

@@ -12,8 +12,7 @@ import numpy as np
 from evalspec.data import identity
 from evalspec.data.table import Table
 from evalspec.diagnostics import Diagnostic, Mistakes
-from evalspec.interpreter.binding.contenders import of_hypothesis, of_model
-from evalspec.interpreter.binding.feasibility import check_feasible, count_fits
+from evalspec.interpreter.binding.feasibility import check_feasible
 from evalspec.interpreter.binding.gathering import gather_features
 from evalspec.interpreter.binding.hypotheses import Brought, bind_hypothesis
 from evalspec.interpreter.binding.modelling import Lineup, bind_models
@@ -23,7 +22,7 @@ from evalspec.interpreter.binding.questions import Questions, bind_questions
 from evalspec.interpreter.binding.roles import check_names, positions, reserved_columns
 from evalspec.interpreter.binding.sources import Sources, input_paths, load
 from evalspec.interpreter.binding.subgroups import bind_subgroups
-from evalspec.interpreter.binding.target import Target, bind_target, guess_target, needs_target
+from evalspec.interpreter.binding.target import Target, bind_target, target_expression
 from evalspec.interpreter.binding.used import GROUP_APART, NO_TARGET, UsedRows
 from evalspec.interpreter.findings.hints import suspects
 from evalspec.interpreter.findings.preparation import preparation_findings
@@ -55,11 +54,9 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
     roles = reserved_columns(spec, read)
     used = UsedRows(spec, read, roles)
 
-    expression = spec.predict.target if spec.predict else None
-    if expression is None and needs_target(spec):
-        expression = guess_target(spec, used.table, roles)
-        roles |= dict.fromkeys(positions(read, expression), "target")
+    expression = target_expression(spec, used.table, roles)
     if expression is not None:
+        roles |= dict.fromkeys(positions(read, expression), "target")
         used.keep(~used.column(expression).missing, NO_TARGET, expression.span)
     features = gather_features(spec, used, roles, expression)
     target = bind_target(spec, expression, sources, used, allowed_modules) if expression else None
@@ -71,34 +68,28 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
     protocol = replace(parts.protocol, outer_folds=outer.count if outer else 0)
 
     hypotheses = _bind_hypotheses(spec, sources, used, target, parts, outer)
-    contenders = {m.name: of_model(m, target) for m in lineup.models if target}
-    contenders |= {name: of_hypothesis(brought) for name, brought in hypotheses.items()}
-    questions = bind_questions(
-        spec, lineup.models, contenders, target, protocol.split == "none", mistakes
-    )
+    questions = bind_questions(spec, lineup.models, hypotheses, target, protocol, mistakes)
     subgroups = bind_subgroups(spec, used, mistakes)
     mistakes.raise_any()
 
-    plan = _plan(spec, target, lineup, protocol, questions)
-    plan = replace(plan, fits=count_fits(plan), key=plan_key(spec, plan))
     roles = dict.fromkeys(features.positions(read), "feature") | roles
     problem = Problem(
-        spec,
-        plan,
-        _summary(spec, sources, used, roles, target, lineup, parts.purged),
-        questions,
-        hypotheses,
-        suspects(used.table, roles),
-        used.numbers,
-        used.series,
-        lineup.training,
-        lineup.test,
-        parts.folds,
-        outer,
-        parts.fold_labels,
-        expression,
-        lineup.terms,
-        subgroups,
+        spec=spec,
+        plan=_plan(spec, target, lineup, protocol, questions),
+        summary=_summary(spec, sources, used, roles, target, lineup, parts.purged),
+        questions=questions,
+        hypotheses=hypotheses,
+        suspects=suspects(used.table, roles),
+        row_numbers=used.numbers,
+        series=used.series,
+        training=lineup.training,
+        test=lineup.test,
+        folds=parts.folds,
+        outer=outer,
+        fold_labels=parts.fold_labels,
+        target=expression,
+        terms=lineup.terms,
+        subgroups=subgroups,
         data_path=sources.path,
         origin=sources.origin,
         inputs=input_paths(spec, sources.path) if sources.table else (),
@@ -141,7 +132,7 @@ def _plan(
     cross_validated = "nested cv" if protocol.outer_folds else "cv"
     held = lineup.training.validation
     validation = 0 if held is None else int(held.sum())
-    return Plan(
+    plan = Plan(
         title=spec.title or (spec.path.stem if spec.path else "Evaluation"),
         seed=spec.seed,
         target=target.name if target else None,
@@ -149,7 +140,7 @@ def _plan(
         task=target.task if target else None,
         classes=target.classes if target else (),
         positive=target.positive if target else None,
-        features=tuple(dict.fromkeys(f for m in lineup.models if m.declared for f in m.features)),
+        features=tuple(dict.fromkeys(f for m in lineup.declared for f in m.features)),
         models=lineup.models,
         hypotheses=tuple(hypothesis.name for hypothesis in spec.hypotheses),
         protocol=protocol,
@@ -161,10 +152,10 @@ def _plan(
         validation=validation,
         test=len(lineup.test),
         estimated_on=cross_validated if protocol.split == "none" else "test",
-        fits=0,
         key="",
         aliases=questions.aliases,
     )
+    return replace(plan, key=plan_key(spec, plan))
 
 
 def _summary(

@@ -36,8 +36,12 @@ def _metrics_for(*needs: str) -> tuple[str, ...]:
 
 
 def of_model(model: ModelPlan, target: Target) -> Contender:
-    ranks = ("score", "probability") if model.probabilities else ()
-    metrics = _metrics_for(*(("class", *ranks) if target.classes else ("number",)))
+    if not target.classes:
+        metrics = _metrics_for("number")
+    elif model.probabilities:
+        metrics = _metrics_for("class", "score", "probability")
+    else:
+        metrics = _metrics_for("class")
     return Contender(
         metrics, rates=_rates(metrics, Predictions(classes=len(target.classes))), model=True
     )
@@ -57,9 +61,14 @@ def of_hypothesis(brought: Brought) -> Contender:
         return Contender(
             ("grade",), rates=rates, unbounded=bool(given.min() < 0 or given.max() > 1)
         )
-    needs = ["class" if said.classes else "number"] * (said.predicted is not None)
-    needs += ["score", "probability"] * (said.probability is not None)
-    metrics = _metrics_for(*needs, *["score"] * (said.score is not None))
+    needs = []
+    if said.predicted is not None:
+        needs.append("class" if said.classes else "number")
+    if said.probability is not None:
+        needs += ["score", "probability"]
+    if said.score is not None:
+        needs.append("score")
+    metrics = _metrics_for(*needs)
     return Contender(metrics, rates=_rates(metrics, said))
 
 

@@ -5,28 +5,22 @@ from __future__ import annotations
 import numpy as np
 
 from evalspec import limits
-from evalspec.diagnostics import Mistakes, mistake
+from evalspec.diagnostics import Mistakes, Span, mistake
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.selection.refit import BATCH
 from evalspec.interpreter.splits.folds import Folds
 from evalspec.models import fitting
-from evalspec.plan import ModelPlan, Plan
+from evalspec.plan import ModelPlan
 from evalspec.vocabulary import METRICS
 
 # Python objects and scores kept for each candidate in each fold.
 _BYTES_A_FIT = 100
-
-
-def count_fits(plan: Plan) -> int:
-    protocol = plan.protocol
-    candidates = plan.candidates
-    return candidates * (protocol.folds * protocol.repeats + 1) * (protocol.outer_folds + 1)
+_MANY_CATEGORIES = 100
 
 
 def check_feasible(problem: Problem) -> None:
-    spec, plan, mistakes = problem.spec, problem.plan, Mistakes()
-    declared = plan.declared
-    candidates = sum(len(model.learner.grid) for model in declared)
+    plan, mistakes = problem.plan, Mistakes()
+    declared, candidates = plan.declared, plan.candidates
     if candidates > limits.CANDIDATES:
         mistakes.add(
             f"the models have {candidates:,} candidates, and the limit is {limits.CANDIDATES:,}",
@@ -36,27 +30,8 @@ def check_feasible(problem: Problem) -> None:
     for model in declared:
         with mistakes.gathered():
             _check_size(problem, model)
-    if spec.threshold and not plan.positive:
-        has = f"{len(plan.classes)} classes" if plan.classes else "no classes"
-        mistakes.add(
-            f"`threshold` needs two classes, and `{plan.target or 'the spec'}` has {has}",
-            spec.threshold.span,
-            "remove `threshold`",
-        )
-    elif spec.threshold:
-        for model in declared:
-            if not model.probabilities:
-                mistakes.add(
-                    f"`{model.name}` has no probabilities to put a threshold on",
-                    model.span,
-                    "remove `threshold`, or use an estimator that has `predict_proba`",
-                )
-        if not declared and all(h.threshold is None for h in problem.hypotheses.values()):
-            mistakes.add(
-                "no hypothesis takes its classes from a probability",
-                spec.threshold.span,
-                "remove `threshold`, or give `probability` without `predictions`",
-            )
+    if problem.spec.threshold:
+        _check_threshold(problem, problem.spec.threshold.span, mistakes)
     if declared and plan.metric == "auc":
         for folds in (*problem.folds, *filter(None, [problem.outer])):
             with mistakes.gathered():
@@ -66,12 +41,37 @@ def check_feasible(problem: Problem) -> None:
     mistakes.raise_any()
 
 
+def _check_threshold(problem: Problem, span: Span | None, mistakes: Mistakes) -> None:
+    plan = problem.plan
+    if not plan.positive:
+        has = f"{len(plan.classes)} classes" if plan.classes else "no classes"
+        mistakes.add(
+            f"`threshold` needs two classes, and `{plan.target or 'the spec'}` has {has}",
+            span,
+            "remove `threshold`",
+        )
+        return
+    for model in plan.declared:
+        if not model.probabilities:
+            mistakes.add(
+                f"`{model.name}` has no probabilities to put a threshold on",
+                model.span,
+                "remove `threshold`, or use an estimator that has `predict_proba`",
+            )
+    if not plan.declared and all(h.threshold is None for h in problem.hypotheses.values()):
+        mistakes.add(
+            "no hypothesis takes its classes from a probability",
+            span,
+            "remove `threshold`, or give `probability` without `predictions`",
+        )
+
+
 def _check_size(problem: Problem, model: ModelPlan) -> None:
     data, protocol = problem.training.datasets[model.name], problem.plan.protocol
     footprint = fitting.footprint(data, model.learner)
     widest = max(data.features, key=lambda feature: len(feature.levels or ()), default=None)
     help = "use fewer features, rows or candidates"
-    if widest and len(widest.levels or ()) > 100:
+    if widest and len(widest.levels or ()) > _MANY_CATEGORIES:
         help = (
             f"`{widest.name}` alone has {len(widest.levels or ()) - 2:,} categories: leave it out, "
             "or use `linear`, `ridge`, or `logistic` with a `lambda`"
@@ -87,9 +87,8 @@ def _check_size(problem: Problem, model: ModelPlan) -> None:
     outputs = 8 * len(data) * max(data.classes, 1)
     kept = not fitting.shares_folds(model.learner) or protocol.folds > BATCH
     ranked = METRICS[problem.plan.metric].needs == "score"
-    size = footprint.memory + outputs * (protocol.repeats + 1) * (
-        candidates if kept else 1 + ranked
-    )
+    copies = candidates if kept else 2 if ranked else 1
+    size = footprint.memory + outputs * (protocol.repeats + 1) * copies
     size += _BYTES_A_FIT * candidates * (1 if problem.folds[0].one_row_each else folds)
     limits.require_memory(size, f"`{model.name}`", help, model.span)
 

@@ -9,10 +9,10 @@ import numpy as np
 from evalspec.arrays import Flags
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Mistakes
-from evalspec.expressions import Expression
+from evalspec.expressions import Expression, has_lag
 from evalspec.interpreter.binding.features import Term, resolve
 from evalspec.interpreter.binding.roles import positions
-from evalspec.interpreter.binding.used import GAP, UsedRows, has_lag, labelling
+from evalspec.interpreter.binding.used import INCOMPLETE, UsedRows, labelling
 from evalspec.spec import Features, Model, Spec
 
 
@@ -54,7 +54,7 @@ def gather_features(
             gathered.columns[term] = term.column(used.table, used.column)
     mistakes.raise_any()
     if spec.drop_missing and not (complete := _complete(spec, used, gathered)).all():
-        used.keep(complete, GAP)
+        used.keep(complete, INCOMPLETE)
         for term in gathered.columns:
             gathered.columns[term] = term.column(used.table, used.column)
     return gathered

@@ -68,10 +68,11 @@ def plan_model(
 
 def _complexity(params: Params, parameters: list[Parameter]) -> list[float]:
     """`none` lifts a limit or a penalty, so it is the most complex value of either."""
-    return [
-        inf if (value := params[p.name]) is None else float(value) * (-1) ** (p.simpler == "more")
-        for p in parameters
-    ]
+    complexity = []
+    for parameter in parameters:
+        value, sign = params[parameter.name], -1 if parameter.simpler == "more" else 1
+        complexity.append(inf if value is None else sign * float(value))
+    return complexity
 
 
 def _check_task(model: Model, target: Target) -> None:

@@ -12,22 +12,16 @@ from evalspec.data.identity import exact_keys
 from evalspec.data.labels import UNKNOWN, as_truth, recode
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Span, mistake
-from evalspec.expressions import ColumnRef, Expression, Unary, to_text
+from evalspec.expressions import ColumnRef, Expression, Unary, has_lag, to_text
 from evalspec.interpreter.binding.sources import Sources
 from evalspec.interpreter.binding.target import Target
-from evalspec.interpreter.binding.used import (
-    UsedRows,
-    at_rows,
-    examples,
-    has_lag,
-    labelling,
-    require_unique,
-)
+from evalspec.interpreter.binding.used import UsedRows, at_rows, examples, labelling, require_unique
 from evalspec.interpreter.splits.sample import Sample
 from evalspec.phrases import count, listed
 from evalspec.spec import Hypothesis, Spec
-from evalspec.stats.metrics import choose_threshold, classify
+from evalspec.stats.metrics import choose_threshold
 from evalspec.stats.predictions import Counts, Predictions
+from evalspec.stats.scoring import classify
 from evalspec.vocabulary import EVEN_ODDS
 
 _TRUTHS = ("false", "true")
@@ -141,10 +135,13 @@ def bind_hypothesis(
             ranks.span,
             "write `predictions` instead",
         )
-    predicted = probability = score = threshold = None
+    predicted: np.ndarray | None = None
+    probability = score = threshold = None
     if hypothesis.predictions:
-        read_as = reader.classes if target.classes else lambda e, _: reader.numbers(e)
-        predicted = read_as(hypothesis.predictions, target)[None]
+        if target.classes:
+            predicted = reader.classes(hypothesis.predictions, target)[None]
+        else:
+            predicted = reader.numbers(hypothesis.predictions)[None]
     if hypothesis.scores:
         score = reader.numbers(hypothesis.scores)[None]
     if hypothesis.probability:
@@ -153,15 +150,9 @@ def bind_hypothesis(
         if predicted is None:
             threshold = _threshold(spec, hypothesis, positive, training)
             predicted = classify(probability, threshold)
-    form = (
-        "predictions"
-        if hypothesis.predictions
-        else "scores"
-        if score is not None
-        else "probability"
-    )
+    form = "scores" if hypothesis.scores else "probability"
     said = Predictions(target.values, len(target.classes), predicted, probability, score)
-    return Brought(form, said, threshold)
+    return Brought("predictions" if hypothesis.predictions else form, said, threshold)
 
 
 def _threshold(

@@ -31,9 +31,13 @@ class Lineup:
     training: Sample
     test: Sample
 
+    @property
+    def declared(self) -> list[ModelPlan]:
+        return [model for model in self.models if model.declared]
+
     def selects(self, spec: Spec, protocol: Protocol) -> bool:
         """Whether anything is chosen on held-out rows, so that an estimate needs outer folds."""
-        candidates = sum(len(model.learner.grid) for model in self.models if model.declared)
+        candidates = sum(len(model.learner.grid) for model in self.declared)
         sought = spec.threshold is not None and spec.threshold.metric is not None
         return candidates > 1 or sought or protocol.method == "validation"
 
@@ -70,7 +74,9 @@ def bind_models(
     mistakes.raise_any()
     if spec.order and declared:
         learner = Learner("last-value", ({},))
-        plans.append(ModelPlan("last-value", learner, (), (), (), (0,), False, probabilities=False))
+        plans.append(
+            ModelPlan("last-value", learner, (), (), (), (0,), declared=False, probabilities=False)
+        )
         last = _last_values(used.column(spec.order).values, target)
         inputs["last-value"] = [Column("last value", "number", last)]
     return Lineup(tuple(plans), terms, *_with_datasets(parts, inputs, target))

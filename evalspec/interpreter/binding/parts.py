@@ -79,20 +79,7 @@ def _filled(used: UsedRows, column: ColumnRef) -> Column:
 
 def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
     sample, copied = _whole_sample(spec, used, target)
-    told_by = (
-        [labelling(used.table, spec.id)]
-        if spec.id
-        else [used.table.columns[i] for i in used.identity]
-    )
-    protocol = Protocol(
-        "all",
-        None,
-        stratified=bool(sample.classes) and not spec.order,
-        group=labelling(used.table, spec.group).name if spec.group else None,
-        copies_together=bool(copied),
-        order=used.column(spec.order).name if spec.order else None,
-        identity=tuple(column.name for column in told_by),
-    )
+    protocol = _unsplit(spec, used, sample, copied)
     if not spec.fits_models:
         return Parts(protocol, sample.take(slice(0, 0)), sample, (), copied=copied)
     select = spec.select or Select("cv")
@@ -102,14 +89,7 @@ def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
     part = _parts(spec, used, sample, split)
     labels: tuple[str, ...] = ()
     if select.column:
-        given, rows = (
-            as_labels(labelling(used.table, select.column)),
-            np.sort(sample.rows[part != TEST]),
-        )
-        require_filled(
-            replace(used.table, lines=used.table.lines[rows]), given.take(rows), select.column.span
-        )
-        sample, labels = replace(sample, given_folds=given.values[sample.rows]), tuple(given.labels)
+        sample, labels = _with_given_folds(used, sample, part, select.column)
     if (part == VALIDATION).any():
         sample = replace(sample, validation=part == VALIDATION)
     training, test = (sample.take(np.flatnonzero(rows)) for rows in (part != TEST, part == TEST))
@@ -137,6 +117,31 @@ def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
     return Parts(protocol, training, test, folds, labels, before - len(training), copied)
 
 
+def _unsplit(spec: Spec, used: UsedRows, sample: Sample, copied: int) -> Protocol:
+    """What holds of the rows however they are divided."""
+    identity = [used.table.columns[position] for position in used.identity]
+    if spec.id:
+        identity = [labelling(used.table, spec.id)]
+    return Protocol(
+        split="all",
+        method=None,
+        stratified=bool(sample.classes) and not spec.order,
+        group=labelling(used.table, spec.group).name if spec.group else None,
+        copies_together=bool(copied),
+        order=used.column(spec.order).name if spec.order else None,
+        identity=tuple(column.name for column in identity),
+    )
+
+
+def _with_given_folds(
+    used: UsedRows, sample: Sample, part: Integers, column: ColumnRef
+) -> tuple[Sample, tuple[str, ...]]:
+    """The sample with the folds of `folds in`, and their labels. A test row needs no fold."""
+    given, rows = as_labels(labelling(used.table, column)), np.sort(sample.rows[part != TEST])
+    require_filled(replace(used.table, lines=used.table.lines[rows]), given.take(rows), column.span)
+    return replace(sample, given_folds=given.values[sample.rows]), tuple(given.labels)
+
+
 def _shares(spec: Spec, select: Select) -> tuple[Split, str]:
     """The shares of the rows that no `test on` or `validate on` claims, and the split's name."""
     given = spec.test or spec.validation
@@ -153,13 +158,11 @@ def _shares(spec: Spec, select: Select) -> tuple[Split, str]:
     elif spec.split:
         return spec.split, "none"
     elif spec.test:
-        split = Split(
-            1 - carved * splitting.VALIDATION_SHARE, carved * splitting.VALIDATION_SHARE, 0
-        )
+        held = splitting.VALIDATION_SHARE if carved else 0.0
+        split = Split(1 - held, held, 0)
     else:
         split = Split(0.6, 0.2, 0.2) if carved else Split(0.8, 0, 0.2)
-    shares = (split.train, split.validation, split.test)
-    return split, "given" if given else "/".join(f"{100 * s:.6g}" for s in shares if s)
+    return split, "given" if given else "/".join(f"{100 * s:.6g}" for s in split.shares if s)
 
 
 def _parts(spec: Spec, used: UsedRows, sample: Sample, split: Split) -> Integers:
@@ -183,11 +186,10 @@ def _parts(spec: Spec, used: UsedRows, sample: Sample, split: Split) -> Integers
             "no rows are left to train on", rule.span if rule else None, "hold fewer rows back"
         )
     rest = sample if rule is None else sample.take(free)
-    shares = (split.train, split.validation, split.test)
     if split.train < 1:
         if spec.order and spec.validation and split.test:  # the test set is the last rows of all
             free, rest = np.arange(len(sample)), sample
-        cut = splitting.cut(rest, shares, derive(spec.seed, "split"))
+        cut = splitting.cut(rest, split.shares, derive(spec.seed, "split"))
         part[free] = np.where(cut > TRAIN, cut, part[free])
         if not (part == TRAIN).any():
             raise too_few(spec, sample, spec.split, "split into training and test rows")
@@ -209,7 +211,8 @@ def _given_rows(used: UsedRows, part: str, rule: File | Expression) -> Flags:
 
 def _fold_count(spec: Spec, select: Select, training: Sample) -> int:
     most = splitting.most_folds(training)
-    if most < 2 - (training.times is not None):
+    fewest = 2 if training.times is None else 1  # in time order, the first block only trains
+    if most < fewest:
         raise too_few(spec, training, spec.select, "hold any out for selection")
     if select.folds is None:
         if spec.metrics and spec.metrics[0].text == "auc" and training.classes:

@@ -9,6 +9,9 @@ from evalspec.expressions import Expression, to_text
 from evalspec.plan import Plan
 from evalspec.spec import File, Spec
 
+# Not `DEFAULT_FOLDS`: a later change of that default must leave old keys as they are.
+_UNWRITTEN_FOLDS = 10
+
 
 def plan_key(spec: Spec, plan: Plan) -> str:
     """It covers what decides the test predictions, and nothing that appended rows can change.
@@ -35,7 +38,7 @@ def plan_key(spec: Spec, plan: Plan) -> str:
         (h.counts, *map(_text, (h.predictions, h.probability, h.scores, h.grades, h.file)))
         for h in spec.hypotheses
     ]
-    protocol = replace(plan.protocol, folds=(spec.select and spec.select.folds) or 10)
+    protocol = replace(plan.protocol, folds=(spec.select and spec.select.folds) or _UNWRITTEN_FOLDS)
     lone = len(declared) == 1
     selects = not lone or len(declared[0].learner.grid) > 1
     facts = [

@@ -8,11 +8,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 from evalspec.diagnostics import Mistakes, Span, suggest
-from evalspec.interpreter.binding.contenders import Contender, unscorable
+from evalspec.interpreter.binding.contenders import Contender, of_hypothesis, of_model, unscorable
+from evalspec.interpreter.binding.hypotheses import Brought
 from evalspec.interpreter.binding.target import Target
 from evalspec.phrases import count
-from evalspec.plan import ModelPlan
-from evalspec.spec import Beats, Bound, Spec, Word
+from evalspec.plan import ModelPlan, Protocol
+from evalspec.spec import Beats, Bound, Requirement, Spec, Word
 from evalspec.stats import comparisons
 from evalspec.vocabulary import METRICS
 
@@ -32,77 +33,107 @@ class Questions(NamedTuple):
     pairs: tuple[Pair, ...]
 
 
+class _Roster(NamedTuple):
+    """The names that a question can be asked of."""
+
+    contenders: dict[str, Contender]
+    target: Target | None
+    mistakes: Mistakes
+
+    def require(self, metric: str, name: str, span: Span | None) -> bool:
+        """Whether the name can be scored by the metric. An unknown name is reported elsewhere."""
+        if name not in self.contenders:
+            return False
+        scorable = metric in self.contenders[name].metrics
+        if not scorable:
+            self.mistakes.add(*unscorable(metric, name, self.contenders[name], self.target, span))
+        return scorable
+
+
 def bind_questions(
     spec: Spec,
     models: tuple[ModelPlan, ...],
-    contenders: dict[str, Contender],
+    hypotheses: dict[str, Brought],
     target: Target | None,
-    cross_validated: bool,
+    protocol: Protocol,
     mistakes: Mistakes,
 ) -> Questions:
+    contenders = {model.name: of_model(model, target) for model in models if target}
+    contenders |= {name: of_hypothesis(brought) for name, brought in hypotheses.items()}
     declared = [model for model in models if model.declared]
-    rivals = [model.name for model in declared] + [h.name for h in spec.hypotheses]
+    rivals = [*(model.name for model in declared), *hypotheses]
     metrics = _metrics(spec, [contenders[name] for name in rivals], bool(declared))
     aliases = _aliases(spec, declared, contenders, mistakes)
-    # Whichever model wins must be able to answer.
-    possible = [contenders[model.name] for model in declared] or [contenders[rivals[0]]]
-    common = tuple(m for m in possible[0].metrics if all(m in c.metrics for c in possible))
-    contenders = contenders | {alias: possible[0]._replace(metrics=common) for alias in aliases}
+    could_win = [contenders[model.name] for model in declared] or [contenders[rivals[0]]]
+    contenders |= dict.fromkeys(aliases, _whichever(could_win))
+    roster = _Roster(contenders, target, mistakes)
 
-    def require(metric: str, name: str, span: Span | None) -> bool:
-        if name in contenders and metric not in contenders[name].metrics:
-            mistakes.add(*unscorable(metric, name, contenders[name], target, span))
-        return name in contenders and metric in contenders[name].metrics
-
-    before = len(mistakes.found)
-    for word in spec.metrics:
-        if not any(word.text in contenders[name].metrics for name in rivals):
-            require(word.text, rivals[0], word.span)
-    if len(mistakes.found) > before:
+    idle = [w for w in spec.metrics if not any(w.text in contenders[r].metrics for r in rivals)]
+    for word in idle:
+        roster.require(word.text, rivals[0], word.span)
+    if idle:  # every other check would only repeat that mistake
         return Questions(metrics, contenders, aliases, ())
+
     for model in declared:
-        require(metrics[0], model.name, spec.metrics[0].span if spec.metrics else model.span)
+        roster.require(metrics[0], model.name, spec.metrics[0].span if spec.metrics else model.span)
     for hypothesis in spec.hypotheses:
         if not set(metrics) & set(contenders[hypothesis.name].metrics):
-            require(metrics[0], hypothesis.name, hypothesis.span)
+            roster.require(metrics[0], hypothesis.name, hypothesis.span)
+    pairs = _pairs(spec, rivals, metrics[0], protocol.split == "none", roster)
+    for requirement in spec.requirements:
+        _check_requirement(requirement, metrics[0], roster)
+    bounded = [r.claim.metric.text for r in spec.requirements if isinstance(r.claim, Bound)]
+    return Questions(tuple(dict.fromkeys([*metrics, *bounded])), contenders, aliases, pairs)
 
+
+def _whichever(could_win: list[Contender]) -> Contender:
+    """What an alias can be scored by, whichever of these it comes to stand for."""
+    first = could_win[0]
+    common = tuple(m for m in first.metrics if all(m in other.metrics for other in could_win))
+    return first._replace(metrics=common)
+
+
+def _pairs(
+    spec: Spec, rivals: list[str], metric: str, cross_validated: bool, roster: _Roster
+) -> tuple[Pair, ...]:
     pairs: dict[frozenset[str], Pair] = {}
     for compare in spec.comparisons:
         words = compare.names or tuple(Word(name, span=compare.span) for name in rivals)
-        if len(words) == 1 and "baseline" in contenders and words[0].text != "baseline":
+        if len(words) == 1 and "baseline" in roster.contenders and words[0].text != "baseline":
             words += (Word("baseline", span=compare.span),)
         if len(words) < 2:
-            mistakes.add(
+            roster.mistakes.add(
                 "there is nothing to compare with", compare.span, "add a second hypothesis"
             )
-        scorable = [require(metrics[0], word.text, word.span) for word in words]
+        scorable = [roster.require(metric, word.text, word.span) for word in words]
         if all(scorable):
             for names in combinations([word.text for word in words], 2):
                 pair = Pair(*names, compare.method)
-                _check_method(pair, metrics[0], contenders, cross_validated, mistakes)
+                _check_method(pair, metric, cross_validated, roster)
                 if compare.method or frozenset(names) not in pairs:
                     pairs[frozenset(names)] = pair
-    for requirement in spec.requirements:
-        match claim := requirement.claim:
-            case Bound(bounded, subject):
-                sides = [subject.text if subject else "winner"]
-                require(bounded.text, sides[0], bounded.span)
-                metrics += (bounded.text,) * (bounded.text not in metrics)
-            case Beats(a, b):
-                sides = [a.text, b.text]
-                for word in (a, b):
-                    require(metrics[0], word.text, word.span)
-            case _:
-                continue
-        known = [contenders[name] for name in sides if name in contenders]
-        _check_amount(claim, metrics[0], known, mistakes)
-        if requirement.each and any(contender.counts for contender in known):
-            mistakes.add(
-                "counts have no rows to sort into subgroups",
-                requirement.each.span,
-                "remove `for each`, or give per-row `predictions` or `grades`",
-            )
-    return Questions(metrics, contenders, aliases, tuple(pairs.values()))
+    return tuple(pairs.values())
+
+
+def _check_requirement(requirement: Requirement, first_metric: str, roster: _Roster) -> None:
+    match claim := requirement.claim:
+        case Bound(bounded, subject):
+            sides = [subject.text if subject else "winner"]
+            roster.require(bounded.text, sides[0], bounded.span)
+        case Beats(a, b):
+            sides = [a.text, b.text]
+            for word in (a, b):
+                roster.require(first_metric, word.text, word.span)
+        case _:
+            return
+    known = [roster.contenders[name] for name in sides if name in roster.contenders]
+    _check_amount(claim, first_metric, known, roster.mistakes)
+    if requirement.each and any(contender.counts for contender in known):
+        roster.mistakes.add(
+            "counts have no rows to sort into subgroups",
+            requirement.each.span,
+            "remove `for each`, or give per-row `predictions` or `grades`",
+        )
 
 
 def _metrics(spec: Spec, rivals: list[Contender], selecting: bool) -> tuple[str, ...]:
@@ -159,23 +190,17 @@ def _aliases(
     return aliases
 
 
-def _check_method(
-    pair: Pair,
-    metric: str,
-    contenders: dict[str, Contender],
-    cross_validated: bool,
-    mistakes: Mistakes,
-) -> None:
-    if pair.method is None or pair.a not in contenders or pair.b not in contenders:
+def _check_method(pair: Pair, metric: str, cross_validated: bool, roster: _Roster) -> None:
+    if pair.method is None:
         return
-    a, b = contenders[pair.a], contenders[pair.b]
+    a, b = roster.contenders[pair.a], roster.contenders[pair.b]
     paired = not (a.counts or b.counts)
     folded = cross_validated and (a.model or b.model)
     if not comparisons.fits(
         pair.method.text, metric, paired, folded, metric in a.rates and metric in b.rates
     ):
         rows = "the same rows" if paired else "separate samples"
-        mistakes.add(
+        roster.mistakes.add(
             f"`{pair.method.text}` does not fit a comparison of `{metric}` on {rows}",
             pair.method.span,
             "leave out `by …` for the method that does",

@@ -82,7 +82,7 @@ def load(spec: Spec, data: Any = None) -> Sources:
         return Sources(None, None, {})
     mistakes = Mistakes()
     joined = {}
-    options = replace(spec.read_options, separator=None, sheet=None, columns=None)
+    options = spec.joined_read_options
     for file in dict.fromkeys(hypothesis.file for hypothesis in per_row if hypothesis.file):
         with mistakes.gathered():
             joined[file.path] = read_table(spec.folder / file.path, options, file.path, file.span)

@@ -21,13 +21,6 @@ MOST_SUBGROUPS = 200
 def bind_subgroups(spec: Spec, used: UsedRows, mistakes: Mistakes) -> dict[Expression, Column]:
     subgroups = {}
     for expression in (*spec.slices, *(r.each for r in spec.requirements if r.each)):
-        if all(hypothesis.counts for hypothesis in spec.hypotheses) and not len(used.table):
-            mistakes.add(
-                "counts have no rows to sort into subgroups",
-                expression.span,
-                "give per-row `predictions` or `grades`",
-            )
-            continue
         with mistakes.gathered():
             column = subgroups[expression] = as_labels(used.column(expression))
             if (number := len(np.unique(column.values))) > MOST_SUBGROUPS:

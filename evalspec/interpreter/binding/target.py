@@ -39,20 +39,29 @@ class Target:
         return self.classes[1] if len(self.classes) == 2 else None
 
 
-def needs_target(spec: Spec) -> bool:
-    of_target = (h.predictions or h.probability or h.scores for h in spec.hypotheses)
-    return bool(spec.predict or spec.fits_models or any(of_target))
+def target_expression(spec: Spec, table: Table, roles: dict[int, str]) -> Expression | None:
+    """As written, or else guessed. Counts and grades need none."""
+    if spec.predict:
+        return spec.predict.target
+    if spec.fits_models or any(h.predictions or h.probability or h.scores for h in spec.hypotheses):
+        return _guess(spec, table, roles)
+    return None
 
 
-def guess_target(spec: Spec, table: Table, roles: dict[int, str]) -> Expression:
+def _guess(spec: Spec, table: Table, roles: dict[int, str]) -> Expression:
     """The last column, unless that is doubtful or a gate would hang on the guess."""
     last = table.columns[-1]
     role = roles.get(len(table.columns) - 1)
-    reason = f"has another job ({role})" if role else (why := left_out(last)) and f"is {why}"
-    if reason or not last.name:
+    reason = None
+    if role:
+        reason = f"has another job ({role})"
+    elif why := left_out(last):
+        reason = f"is {why}"
+    elif not last.name:
+        reason = "has no name"
+    if reason:
         raise mistake(
-            f"the spec names no target, and the last column, `{last.name}`, "
-            f"{reason or 'has no name'}",
+            f"the spec names no target, and the last column, `{last.name}`, {reason}",
             Span(str(spec.path)) if spec.path else None,
             "add `predict COLUMN`",
         )
@@ -79,21 +88,8 @@ def bind_target(
         )
     classifier = next((m for m in spec.models if _classifies_only(m, modules)), None)
     labelled = column.kind != "number" or classifier or _two_valued(column)
-    if (written or ("classification" if labelled else "regression")) == "regression":
-        if column.kind == "text":
-            raise mistake(
-                f"the target `{column.name}` is text, not a number: "
-                f"{examples(column, range(min(len(column.values), 100)))}",
-                span,
-                "remove `as number`, or list the words for a gap in `missing [...]`",
-            )
-        if spec.positive:
-            raise mistake(
-                f"`{column.name}` is a number, which has no positive class",
-                spec.positive.span,
-                "remove `positive`, or predict it `as class`",
-            )
-        return Target(column.name, "regression", column.values)
+    if written == "regression" or not (written or labelled):
+        return _number(spec, column, span)
 
     labels = as_labels(column)
     called: list[Integers] = []
@@ -122,6 +118,23 @@ def bind_target(
     positions[order] = np.arange(len(order))
     classes = tuple(labels.labels[code] for code in order.tolist())
     return Target(column.name, "classification", positions[labels.values], classes)
+
+
+def _number(spec: Spec, column: Column, span: Span | None) -> Target:
+    if column.kind == "text":
+        raise mistake(
+            f"the target `{column.name}` is text, not a number: "
+            f"{examples(column, range(len(column.values)))}",
+            span,
+            "remove `as number`, or list the words for a gap in `missing [...]`",
+        )
+    if spec.positive:
+        raise mistake(
+            f"`{column.name}` is a number, which has no positive class",
+            spec.positive.span,
+            "remove `positive`, or predict it `as class`",
+        )
+    return Target(column.name, "regression", column.values)
 
 
 def _before_filters(

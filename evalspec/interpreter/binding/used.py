@@ -15,7 +15,7 @@ from evalspec.data.lookup import find
 from evalspec.data.operands import Operand
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import Diagnostic, EvalspecError, Mistakes, Span, mistake
-from evalspec.expressions import Call, ColumnRef, Expression, walk
+from evalspec.expressions import ColumnRef, Expression, has_lag
 from evalspec.phrases import count
 from evalspec.spec import Filter, Spec
 
@@ -25,12 +25,8 @@ _EXAMPLES = 3
 FILTERED = "filtered out"
 DUPLICATE = "that repeat another"
 NO_TARGET = "without a target"
-GAP = "with a missing value"
+INCOMPLETE = "with a missing value"
 GROUP_APART = "whose group goes on into the test set"
-
-
-def has_lag(expression: Expression) -> bool:
-    return any(isinstance(node, Call) and node.function == "lag" for node in walk(expression))
 
 
 def examples(column: Column, rows: Sequence[int] | Integers) -> str:
@@ -90,7 +86,7 @@ class UsedRows:
     """A table that narrows as rows are dropped."""
 
     def __init__(self, spec: Spec, table: Table, roles: dict[int, str]) -> None:
-        self._spec, self._roles = spec, roles
+        self._spec = spec
         self.table = table
         self.numbers: Integers = np.arange(1, len(table) + 1)  # among the file's data rows
         self.dropped: dict[str, int] = {}
@@ -106,7 +102,7 @@ class UsedRows:
             self._drop_duplicates()
         # `lag` counts rows before any is dropped for a gap, so that a gap shifts no other row.
         self.series, self._series_numbers = self.table, self.numbers
-        if not any(map(has_lag, _predicting(spec))):
+        if not spec.lags:
             self.series = self.table.take(np.arange(0))
 
     def keep(self, kept: Flags, reason: str, span: Span | None = None) -> None:
@@ -192,14 +188,3 @@ def time_order(spec: Spec, table: Table) -> Integers:
             "order by a finer time, or keep one series with `keep rows where …`",
         )
     return order
-
-
-def _predicting(spec: Spec) -> list[Expression]:
-    lists = [spec.predict and spec.predict.features, *(model.features for model in spec.models)]
-    return [
-        *([spec.predict.target] if spec.predict else []),
-        *(expression for features in lists if features for expression in features.listed),
-        *(e for hypothesis in spec.hypotheses for e in hypothesis.expressions),
-        *(e for e in (spec.test, spec.validation) if isinstance(e, Expression)),
-        *spec.slices,
-    ]

@@ -160,8 +160,5 @@ def _inputs(predictions: Predictions, metric: str) -> np.ndarray | None:
 
 def _alike(old: np.ndarray, new: np.ndarray) -> bool:
     """Two machines round differently, and a paired test would take even that for a change."""
-    return bool(
-        np.allclose(
-            old, new, rtol=1e-13, atol=1e-9 * float(np.median(np.abs(new - np.median(new))))
-        )
-    )
+    spread = float(np.median(np.abs(new - np.median(new))))
+    return bool(np.allclose(old, new, rtol=1e-13, atol=1e-9 * spread))

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalspec.families import FAMILIES, Parameter
 from evalspec.interpreter.findings.phrases import candidate_text, score_text
-from evalspec.interpreter.selection.ranking import ties_with
+from evalspec.interpreter.selection.ranking import are_tied
 from evalspec.interpreter.selection.select import Selection
 from evalspec.interpreter.selection.tuning import Tuned, as_losses
 from evalspec.phrases import count, listing, names
@@ -19,6 +19,7 @@ from evalspec.vocabulary import EVEN_ODDS
 # Over the last third of the range the score must gain this much of its own standard error, and
 # more than the folds disagree about that gain.
 _STILL_GAINING = 0.1
+_MOST_NEIGHBOURS = 0.8  # of the training rows, since a fold's fit has fewer
 
 
 def choice_findings(plan: Plan, selection: Selection) -> Iterator[Finding]:
@@ -50,10 +51,13 @@ def _edge(plan: Plan, tuned: Tuned, parameter: Parameter) -> Iterator[Finding]:
     if not top and tuned.selected != line[0]:
         return
     data = tuned.refit.data
-    ceiling = {"size": len(data.features), "k": len(data) * 0.8}.get(name, parameter.high)
+    ceiling = {"size": len(data.features), "k": len(data) * _MOST_NEIGHBOURS}.get(
+        name, parameter.high
+    )
     floor = 1 if name == "degree" else parameter.low
     value = float(chosen[name] or 0)
-    if value >= ceiling if top else value <= floor:
+    at_its_limit = value >= ceiling if top else value <= floor
+    if at_its_limit:
         return
     losses = as_losses(plan, tuned.scores)
     inner = line[-1 - len(line) // 3] if top else line[len(line) // 3]
@@ -76,16 +80,12 @@ def _edge(plan: Plan, tuned: Tuned, parameter: Parameter) -> Iterator[Finding]:
 def _tie(plan: Plan, selection: Selection) -> Iterator[Finding]:
     winner = selection.winner
     best = winner.scores[winner.ranking[0]]
-
-    def level(score: float) -> bool:
-        return ties_with(score, best) and ties_with(best, score)
-
     tied = [
         candidate_text(tuned.model, candidate)
         for tuned in selection.tuned.values()
         if tuned.model.declared
         for candidate in (tuned.ranking if tuned is winner else tuned.ranking[:1])
-        if level(tuned.scores[candidate])
+        if are_tied(tuned.scores[candidate], best)
     ]
     if len(tied) > 1:
         yield Finding(
@@ -130,7 +130,7 @@ def _troubles(plan: Plan, tuned: Tuned) -> Iterator[Finding]:
             "Use a stronger penalty or a simpler setting, or allow an estimator more iterations.",
         )
     undefined = [c for c in tuned.ranking if np.isnan(tuned.scores[c])]
-    if undefined := [c for c in undefined if not (plan.criterion and separated)]:
+    if undefined and not (plan.criterion and separated):
         yield Finding(
             "undefined-metric",
             f"`{plan.criterion or plan.metric}` is undefined in selection for "

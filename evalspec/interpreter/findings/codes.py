@@ -7,9 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalspec.expressions import column_text
-from evalspec.interpreter.findings.glimpse import Glimpse, levels_of, likeness, roughness
+from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.interpreter.findings.hints import CODE, is_whole, words_of
 from evalspec.results.evaluation import Finding
+from evalspec.stats.association import levels_of, likeness, roughness
+
+_MOST_NAMED_CODES, _MOST_CODES = 200, 50
+_ROWS_A_CODE = 5
+# Without a telling name, the codes must explain this share of the errors, and follow no trend.
+_SHARE, _LEVEL, _ROUGH = 0.1, 1e-6, 0.5
 
 
 def looks_categorical(glimpse: Glimpse, grouping: str | None) -> Iterator[Finding]:
@@ -23,14 +29,14 @@ def looks_categorical(glimpse: Glimpse, grouping: str | None) -> Iterator[Findin
         known = ~np.isnan(x)
         level = levels_of(x[known])
         levels = len(np.bincount(level))
-        if not 3 <= levels <= min(200, len(level) / 5):
+        if not 3 <= levels <= min(_MOST_NAMED_CODES, len(level) / _ROWS_A_CODE):
             continue
         evidence = None
         if words_of(name) & CODE:
             evidence = "is named like a code"
-        elif levels <= 50 and grouping is None:
+        elif levels <= _MOST_CODES and grouping is None:
             left = likeness(residual[known], level, glimpse.independent_rows)
-            if left.share > 0.1 and left.p < 1e-6 and roughness(outcome[known], level) > 0.5:
+            if left.exceeds(_SHARE, _LEVEL) and roughness(outcome[known], level) > _ROUGH:
                 evidence = (
                     f"follows no trend, yet its values account for {left.share:.0%} of the "
                     "variance in the winner's errors"

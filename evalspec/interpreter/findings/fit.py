@@ -7,10 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalspec.arrays import Floats
-from evalspec.interpreter.findings.glimpse import Glimpse, likeness, standardise, tamed
+from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.interpreter.findings.phrases import candidate_text, score_text
 from evalspec.interpreter.selection.select import Selection
 from evalspec.results.evaluation import Finding
+from evalspec.stats.association import likeness, standardise, tamed
 from evalspec.vocabulary import METRICS
 
 # A pattern must account for this share of what the winner leaves, and pass a test at this level
@@ -19,6 +20,9 @@ _SHARE, _SHARE_OF_CLASSES, _LEVEL = 0.10, 0.05, 1e-3
 _BINS = 10
 _SUSPECTS = 3
 _MOST_PAIRED = 40
+_NEARLY_EXACT = 1e-3  # of the target's variance, left by a fit that no pattern would improve
+# A gap between training and held-out loss counts from this share of the baseline's loss.
+_GAP, _GAP_OF_CLASSES = 0.02, 0.1
 # These fit their training rows closely by design, and are none the worse for it.
 _AVERAGING = ("bagging", "forest", "boosting")
 
@@ -28,7 +32,7 @@ def underfit(glimpse: Glimpse) -> Iterator[Finding]:
     known = np.isfinite(residual)
     if known.sum() < 2 * _BINS or not glimpse.data.numbers.shape[1]:
         return
-    if residual[known].var() < 1e-3 * glimpse.outcome(glimpse.rows).var():
+    if residual[known].var() < _NEARLY_EXACT * glimpse.outcome(glimpse.rows).var():
         return
     patterns, tried = _patterns(glimpse, tamed(residual[known]), known)
     bar = _SHARE_OF_CLASSES if glimpse.data.classes else _SHARE
@@ -85,11 +89,8 @@ def overfit(glimpse: Glimpse, selection: Selection) -> Iterator[Finding]:
     baseline = loss(selection.tuned["baseline"].held_out_scores[0])
     factor = np.sqrt(2) if name in ("rmse", "mae") else 2
     sure = held - train > 2 * winner.se[selected] or held > factor**2 * train
-    if not (
-        held > factor * train
-        and sure
-        and held - train > (0.1 if glimpse.data.classes else 0.02) * baseline
-    ):
+    wide = held - train > (_GAP_OF_CLASSES if glimpse.data.classes else _GAP) * baseline
+    if not (held > factor * train and sure and wide):
         return
     rivals = winner.held_out_scores[winner.ranking]
     beaten = held > factor * min(map(loss, rivals))  # a criterion chose it

@@ -8,9 +8,17 @@ import numpy as np
 
 from evalspec.arrays import Floats, Integers
 from evalspec.expressions import column_text
-from evalspec.interpreter.findings.glimpse import Glimpse, levels_of, likeness, roughness
+from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.interpreter.findings.hints import CODE, ENTITY, TIME, is_whole, words_of
 from evalspec.results.evaluation import Finding
+from evalspec.stats.association import levels_of, likeness, roughness
+
+_FEWEST_NAMED_GROUPS, _FEWEST_GROUPS, _MANY_GROUPS = 8, 15, 20
+_FEWEST_REPEATS = 15
+# The share of the variance to explain, and the level of its test. A name such as `patient` is
+# evidence in itself, and lowers the bar.
+_WITH_A_NAME, _IN_ERRORS, _IN_TARGET = (0.1, 1e-3), (0.2, 1e-6), (0.3, 1e-6)
+_ROUGH = 0.65
 
 
 def looks_grouped(glimpse: Glimpse) -> tuple[str, Finding] | None:
@@ -30,7 +38,8 @@ def _groupings(glimpse: Glimpse) -> Iterator[tuple[tuple[bool, float], tuple[str
         level, words = levels_of(values), words_of(column.name)
         levels = len(np.bincount(level))
         named = bool(words & ENTITY) and not words & (CODE | {"age"})
-        if levels < (8 if named else 15) or len(level) - levels < 15 or not is_whole(values):
+        fewest = _FEWEST_NAMED_GROUPS if named else _FEWEST_GROUPS
+        if levels < fewest or len(level) - levels < _FEWEST_REPEATS or not is_whole(values):
             continue
         # Without a telling name, a few repeats are no sign: most rows must have company.
         lonely = 1 - levels / len(level) < 0.4 * len(places) / len(glimpse.problem.training)
@@ -38,10 +47,11 @@ def _groupings(glimpse: Glimpse) -> Iterator[tuple[tuple[bool, float], tuple[str
             continue
         alike, left = likeness(outcome[known], level), likeness(residual[known], level)
         if named:
-            shown = [found for found in (alike, left) if found.share > 0.1 and found.p < 1e-3]
+            shown = [found for found in (alike, left) if found.exceeds(*_WITH_A_NAME)]
         else:
-            shown = [left] * (left.share > 0.2 and left.p < 1e-6)
-            shown += [alike] * (levels > 20 and alike.share > 0.3 and alike.p < 1e-6)
+            shown = [left] if left.exceeds(*_IN_ERRORS) else []
+            if levels > _MANY_GROUPS and alike.exceeds(*_IN_TARGET):
+                shown.append(alike)
             if shown and column.kind != "text" and not _is_label(outcome[known], level):
                 continue
         if shown:
@@ -60,4 +70,4 @@ def _groupings(glimpse: Glimpse) -> Iterator[tuple[tuple[bool, float], tuple[str
 
 def _is_label(outcome: Floats, level: Integers) -> bool:
     """Whether whole numbers name things, and measure nothing that the target follows."""
-    return roughness(outcome, level) > 0.65
+    return roughness(outcome, level) > _ROUGH

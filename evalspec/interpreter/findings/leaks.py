@@ -10,9 +10,10 @@ import numpy as np
 from evalspec.arrays import Floats, Integers
 from evalspec.data.dataset import Dataset
 from evalspec.expressions import column_text
-from evalspec.interpreter.findings.glimpse import Glimpse, levels_of, standardise
+from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.phrases import names
 from evalspec.results.evaluation import Finding
+from evalspec.stats.association import levels_of, standardise
 
 # Shares of the variance. A user who names one feature has chosen it, so it gets the higher bar.
 _ONE_COLUMN, _ALL_BUT_EXACT = 0.99, 0.999

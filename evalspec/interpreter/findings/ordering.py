@@ -9,12 +9,16 @@ import numpy as np
 from evalspec.arrays import Floats, Integers
 from evalspec.data.screening import left_out
 from evalspec.expressions import column_text
-from evalspec.interpreter.findings.glimpse import Glimpse, tamed
+from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.interpreter.findings.hints import is_timed
 from evalspec.results.evaluation import Finding
+from evalspec.stats.association import tamed
 
 _WINDOW = 5_000
-_FEWEST_ROWS = 30
+_FEWEST_ROWS, _FEWEST_DATES = 30, 20
+# The autocorrelations that count, once they are this many standard errors from zero.
+_IN_ERRORS, _IN_TARGET, _IN_FILE_ORDER = 0.25, 0.5, 0.5
+_STANDARD_ERRORS = 4
 
 
 def _autocorrelation(values: Floats) -> float:
@@ -23,7 +27,7 @@ def _autocorrelation(values: Floats) -> float:
         return 0.0
     values = tamed(values)
     correlation = float(values[1:] @ values[:-1]) / len(values)
-    return correlation if correlation * np.sqrt(len(values)) > 4 else 0.0
+    return correlation if correlation * np.sqrt(len(values)) > _STANDARD_ERRORS else 0.0
 
 
 def _in_order(glimpse: Glimpse, times: np.ndarray) -> Iterator[Integers]:
@@ -46,19 +50,19 @@ def looks_ordered(glimpse: Glimpse, by_file: bool) -> Finding | None:
             continue
         times = column.values[places]
         distinct = len(np.unique(times[glimpse.rows]))
-        if distinct < (20 if column.kind == "date" else len(glimpse.rows) / 2):
+        if distinct < (_FEWEST_DATES if column.kind == "date" else len(glimpse.rows) / 2):
             continue
         for rows in _in_order(glimpse, times):
             for what, values, bar in (
-                ("the winner's errors", glimpse.residual(rows), 0.25),
-                (f"`{glimpse.problem.plan.target}`", glimpse.outcome(rows), 0.5),
+                ("the winner's errors", glimpse.residual(rows), _IN_ERRORS),
+                (f"`{glimpse.problem.plan.target}`", glimpse.outcome(rows), _IN_TARGET),
             ):
                 if (correlation := _autocorrelation(values)) > bar:
                     return _ordered(f"order of `{column.name}`", what, correlation, column.name)
     if by_file:
         for rows in _in_order(glimpse, places):
             correlation = _autocorrelation(glimpse.residual(rows))
-            if correlation > 0.5 and not _sorted_by_content(glimpse, rows):
+            if correlation > _IN_FILE_ORDER and not _sorted_by_content(glimpse, rows):
                 return _ordered("file's order", "the winner's errors", correlation, None)
     return None
 

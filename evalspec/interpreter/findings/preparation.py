@@ -8,7 +8,7 @@ import numpy as np
 
 from evalspec.expressions import column_text
 from evalspec.interpreter.binding.gathering import Gathered
-from evalspec.interpreter.binding.used import GAP, GROUP_APART, NO_TARGET
+from evalspec.interpreter.binding.used import GROUP_APART, INCOMPLETE, NO_TARGET
 from evalspec.interpreter.problem import Problem
 from evalspec.phrases import count, listing
 from evalspec.results.evaluation import Finding
@@ -28,7 +28,7 @@ def _findings(problem: Problem, features: Gathered, copied: int) -> Iterator[Fin
         )
     dropped = [
         f"{count(summary.dropped[reason], 'row')} {reason}"
-        for reason in (NO_TARGET, GAP, GROUP_APART)
+        for reason in (NO_TARGET, INCOMPLETE, GROUP_APART)
         if reason in summary.dropped
     ]
     if dropped:

@@ -39,7 +39,11 @@ def review(
             findings += list(overfit(glimpse, selection)) or underfit(glimpse)
     if judge:
         findings += estimate_findings(judge, results)
-    return tuple(sorted(findings, key=lambda f: (*_FIRST, f.code).index(f.code)))
+    return tuple(sorted(findings, key=_urgency))
+
+
+def _urgency(finding: Finding) -> int:
+    return _FIRST.index(finding.code) if finding.code in _FIRST else len(_FIRST)
 
 
 def _structure(glimpse: Glimpse) -> Iterator[Finding]:

@@ -48,12 +48,9 @@ def _unseen_categories(problem: Problem, shut: bool) -> Iterator[Finding]:
         for feature in training.features:
             if feature.levels is not None and feature.name not in phrases:
                 unseen = _unseen(feature, training, problem.folds[0], None if shut else test)
-                labels = (
-                    names(feature.levels[i] for i in np.flatnonzero(unseen)) if unseen.any() else ""
-                )
-                phrases[feature.name] = labels and (
-                    f"{count(int(unseen.sum()), 'row')} of `{feature.name}` ({labels})"
-                )
+                labels = names(feature.levels[i] for i in np.flatnonzero(unseen))
+                rows = count(int(unseen.sum()), "row")
+                phrases[feature.name] = f"{rows} of `{feature.name}` ({labels})" if labels else ""
     if found := [phrase for phrase in phrases.values() if phrase]:
         yield Finding(
             "unseen-category",

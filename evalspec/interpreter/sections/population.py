@@ -18,9 +18,9 @@ from evalspec.data.labels import UNKNOWN, recode
 from evalspec.data.operands import Operand
 from evalspec.data.table import Column, Table
 from evalspec.diagnostics import EvalspecError, mistake
-from evalspec.expressions import Expression
+from evalspec.expressions import Expression, has_lag
 from evalspec.interpreter.binding.features import Term, build_dataset
-from evalspec.interpreter.binding.used import has_lag, time_order
+from evalspec.interpreter.binding.used import time_order
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.truth import Truth, truth_of, variables_in
 from evalspec.interpreter.splits.sample import Sample
@@ -74,6 +74,15 @@ class Population:
         """Rows on which to measure a true error."""
         rows = min(most, max(ceil(self.kept * _MOST_DRAWN), 100))
         return self.draw(rows, generator(self.spec.seed, "fresh points", *step))
+
+    def spread_points(self, most: int) -> Fresh:
+        """Some of `points`, evenly spread over the truth, so that means over both agree."""
+        sample, table, complete = self.points()
+        truth, rows = self.truth(table), np.arange(len(table))
+        if len(rows) > most:
+            middles = ((np.arange(most) + 0.5) * len(rows) / most).astype(np.intp)
+            rows = np.sort((truth.mean.argsort(kind="stable") if truth else rows)[middles])
+        return Fresh(sample.take(rows), table.take(rows), complete)
 
     @np.errstate(all="ignore")
     def draw(self, rows: int, random: Generator, for_training: bool = False) -> Fresh:

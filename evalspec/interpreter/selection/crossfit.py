@@ -58,11 +58,27 @@ def cross_fit(
 
 
 def _shared(refit: Refit, folds: Folds, done: CrossFit, whole: bool) -> list[Forecast] | None:
+    """One round of folds by the family's shortcuts; None if it has none for them."""
     learner, data, count = refit.learner, refit.data, len(refit.learner.grid)
-    outputs = fitting.leave_one_out(data, learner) if folds.one_row_each else None
-    forecasts = [] if outputs is None else [Forecast.of(outputs, count, data)]
-    for first in range(0, 0 if forecasts else folds.count, BATCH):
-        with_whole = whole and not first and not folds.one_row_each
+    if not folds.one_row_each:
+        return _in_batches(refit, folds, done, whole)
+    outputs = fitting.leave_one_out(data, learner)
+    if outputs is None:
+        forecasts = _in_batches(refit, folds, done, whole=False)
+    else:
+        forecasts = [Forecast.of(outputs, count, data)]
+    if forecasts is None:
+        return None
+    refit.share(fitting.fit(data, learner))
+    done.note(refit.paths[0].health())
+    return _joined(forecasts, folds)
+
+
+def _in_batches(refit: Refit, folds: Folds, done: CrossFit, whole: bool) -> list[Forecast] | None:
+    learner, data, count = refit.learner, refit.data, len(refit.learner.grid)
+    forecasts = []
+    for first in range(0, folds.count, BATCH):
+        with_whole = whole and first == 0
         paths = fit_batch(learner, data, folds, first, with_whole)
         if paths is None:
             return None
@@ -74,10 +90,7 @@ def _shared(refit: Refit, folds: Folds, done: CrossFit, whole: bool) -> list[For
         if folds.count > BATCH:  # their outputs take less room than so many paths
             batch = [replace(forecast, source=forecast.outputs()) for forecast in batch]
         forecasts += batch
-    if folds.one_row_each:
-        refit.share(fitting.fit(data, learner))
-        done.note(refit.paths[0].health())
-    return _joined(forecasts, folds)
+    return forecasts
 
 
 def _joined(forecasts: list[Forecast], folds: Folds) -> list[Forecast]:
@@ -91,7 +104,6 @@ class _Unit(NamedTuple):
     learner: Learner
     part: int
     folds: Folds | None  # None for the fit to all the rows
-    repeat: int
     fold: int
 
     @property
@@ -112,6 +124,26 @@ def _fit_unit(data: Dataset, unit: _Unit) -> tuple[Arrays, float, Path | None]:
     return arrays, perf_counter() - started, path if unit.folds is None else None
 
 
+def _fit_units(refit: Refit, units: list[_Unit], runtime: Runtime, step: str) -> list[Arrays]:
+    """Each unit's outputs and health, from the cache or else from the executor."""
+    learner, data = refit.learner, refit.data
+    memo = Memo(runtime.cache, [data], "fold", learner)
+    finished = [memo.get(unit.key) if unit.folds else None for unit in units]
+    todo = [number for number, arrays in enumerate(finished) if arrays is None]
+    outcomes = runtime.executor.map(
+        _fit_unit, data, [units[number] for number in todo], fitting.holds_gil(learner, len(data))
+    )
+    for progress, (position, (arrays, seconds, path)) in enumerate(outcomes, 1):
+        unit = units[todo[position]]
+        finished[todo[position]] = arrays
+        if path is None:
+            memo.put(arrays, seconds, unit.key)
+        else:
+            refit.paths[unit.part] = path
+        runtime.progress(step, len(units) - len(todo) + progress, len(units))
+    return [arrays for arrays in finished if arrays is not None]
+
+
 def _one_by_one(
     refit: Refit,
     repeats: Sequence[Folds],
@@ -128,27 +160,18 @@ def _one_by_one(
     ]
     if whole:  # last, where it can use the cores that fall idle
         sets.append((None, 0, 0))
-    units = [_Unit(own, part, *rows) for rows in sets for part, own in enumerate(learners)]
+    units = [
+        _Unit(own, part, folds, fold)
+        for folds, _, fold in sets
+        for part, own in enumerate(learners)
+    ]
 
-    memo = Memo(runtime.cache, [data], "fold", learner)
-    finished = [memo.get(unit.key) if unit.folds else None for unit in units]
-    todo = [number for number, arrays in enumerate(finished) if arrays is None]
-    outcomes = runtime.executor.map(
-        _fit_unit, data, [units[number] for number in todo], fitting.holds_gil(learner, len(data))
-    )
-    for progress, (position, (arrays, seconds, path)) in enumerate(outcomes, 1):
-        unit = units[todo[position]]
-        finished[todo[position]] = arrays
-        if path is None:
-            memo.put(arrays, seconds, unit.key)
-        else:
-            refit.paths[unit.part] = path
-        runtime.progress(step, len(units) - len(todo) + progress, len(units))
+    finished = _fit_units(refit, units, runtime, step)
 
     in_grid_order = np.concatenate(parts).argsort()
     forecasts: list[list[Forecast]] = [[] for _ in repeats]
     for number, (folds, repeat, fold) in enumerate(sets):
-        pieces = [arrays for arrays in finished[number * len(parts) :][: len(parts)] if arrays]
+        pieces = finished[number * len(parts) : (number + 1) * len(parts)]
         for part, arrays in zip(parts, pieces):
             done.note([Health(*state) for state in arrays["health"].tolist()], part)
         outputs = pieces[0]["outputs"]

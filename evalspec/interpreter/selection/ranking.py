@@ -20,8 +20,12 @@ def rounding_floor(metric: str, spread: float) -> float:
     return {"mse": residual * residual, "rmse": residual, "mae": residual}.get(metric, 0.0)
 
 
-def ties_with(loss: float, best: float, floor: float = 0.0) -> bool:
+def _ties_with(loss: float, best: float, floor: float = 0.0) -> bool:
     return bool(loss <= best + _RELATIVE_TIE * abs(best) + floor)
+
+
+def are_tied(a: float, b: float) -> bool:
+    return _ties_with(a, b) and _ties_with(b, a)
 
 
 def rank(
@@ -40,7 +44,7 @@ def rank(
         tier = [c for c in defined if (health[c].status != "not-converged") == converged]
         tied: list[int] = []
         for candidate in sorted(tier, key=losses.__getitem__):
-            if tied and not ties_with(losses[candidate], losses[tied[0]], floor):
+            if tied and not _ties_with(losses[candidate], losses[tied[0]], floor):
                 ranking += sorted(tied, key=place.__getitem__)
                 tied = []
             tied.append(candidate)

@@ -45,8 +45,8 @@ class Selection:
             name: None if tuned.selected is None else Entry(name, tuned.selected)
             for name, tuned in self.tuned.items()
         }
-        ranks = [*self.ranked, *[None] * plan.ranks]
-        return named | {alias: ranks[place] for alias, place in plan.aliases.items()}
+        by_rank = dict(enumerate(self.ranked))
+        return named | {alias: by_rank.get(rank) for alias, rank in plan.aliases.items()}
 
     def predict(self, plan: Plan, sample: Sample) -> dict[str, Said]:
         """What each name says of new rows, once refitted on all the training rows."""

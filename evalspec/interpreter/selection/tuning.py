@@ -130,9 +130,10 @@ def _tune(
     undefined = np.full(count, np.nan)
     failed = np.array([state.status == "failed" for state in fits.health])
 
-    thresholds = np.full(
-        count, EVEN_ODDS if goal is None else np.nan if goal.metric else goal.value
-    )
+    thresholds = np.full(count, EVEN_ODDS)
+    if goal:
+        thresholds[:] = np.nan if goal.metric else goal.value
+    # A sought threshold is needed for every candidate only if the metric depends on it.
     sought = goal if goal and goal.metric else None
     if sought and METRICS[rules.metric].needs == "class":
         thresholds[:], sought = chosen_thresholds(sought, fits.repeats, range(count)), None

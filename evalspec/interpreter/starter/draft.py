@@ -41,6 +41,7 @@ compare curve near
 report fits, bias-variance
 """
 
+_GUESSED = "The target is a guess: name the column that you want."
 _WIDTH = 96
 _SUSPICIONS = ("target-leak", "looks-grouped", "looks-ordered", "looks-categorical")
 _STATEMENT = re.compile(r"`((?:keep together|order by) (?:\w+|`[^`]+`))`")
@@ -49,6 +50,7 @@ _MOST_LABELS = 100
 _MOST_SUBGROUPS = 8
 _RARE = 1 / 3
 _SMALL, _MIDDLING, _HUGE = 100, 10_000, 200_000  # rows
+_QUICK_CELLS = 2e7  # rows × columns × trees a round, within which a first run stays short
 
 
 def starter(path: Path, target: str | None, runtime: Runtime) -> str:
@@ -59,7 +61,7 @@ def starter(path: Path, target: str | None, runtime: Runtime) -> str:
         *_data(path, options),
         *_id(table, column),
         "",
-        *_comment("The target is a guess: name the column that you want.") * (target is None),
+        *(_comment(_GUESSED) if target is None else []),
         *_predict(table, column),
         "",
     ]
@@ -129,7 +131,7 @@ def _predict(table: Table, target: Column) -> Iterator[str]:
             excepted.append(name)
             yield from _comment(f"{name} is left out, as it has {len(column.labels):,} labels.")
     name = column_text(target.name)
-    features = ["all" + f" except [{', '.join(excepted)}]" * bool(excepted), *categories]
+    features = [f"all except [{', '.join(excepted)}]" if excepted else "all", *categories]
     predicted = f"category({name})" if holds_labels(target) else name
     yield f"predict {predicted} from {', '.join(features)}"
 
@@ -137,7 +139,7 @@ def _predict(table: Table, target: Column) -> Iterator[str]:
 def _models(problem: Problem) -> list[str]:
     plan, rows = problem.plan, problem.summary.rows_used
     features = problem.training.datasets[plan.models[0].name].features
-    columns = sum(len(feature.levels or "x") for feature in features)
+    columns = sum(len(feature.levels) if feature.levels else 1 for feature in features)
     if plan.classes:
         models = ["logistic lambda 0.01..100 log 5"]
     elif len(features) == columns == 1:
@@ -145,9 +147,9 @@ def _models(problem: Problem) -> list[str]:
     else:
         models = ["linear" if rows > 20 * columns else "ridge"]
     trees = max(len(plan.classes), 2) - 1  # that boosting grows in a round
-    if rows >= 3 * _SMALL and rows * columns * trees < 2e7 and trees < 10:
+    if rows >= 3 * _SMALL and rows * columns * trees < _QUICK_CELLS and trees < 10:
         models.append("boosting rounds 10..200 step 10")
-    elif rows * columns < 2e7:
+    elif rows * columns < _QUICK_CELLS:
         models.append(f"tree depth 1..{4 if rows < _SMALL else 10}")
     return [f"model {model}" for model in models]
 
@@ -158,7 +160,7 @@ def _protocol(problem: Problem) -> list[str]:
         return ["split none  # too few rows for a test set, so estimates are cross-validated"]
     if rows > _HUGE:
         return ["select by validation"]
-    return ["select by 5-fold cv"] * (rows > _MIDDLING)
+    return ["select by 5-fold cv"] if rows > _MIDDLING else []
 
 
 def _suggestions(table: Table, findings: Iterable[Finding]) -> Iterator[str]:
@@ -167,10 +169,10 @@ def _suggestions(table: Table, findings: Iterable[Finding]) -> Iterator[str]:
         yield from _comment(finding.message)
         yield from (f"# {printable(line)}" for line in _STATEMENT.findall(finding.advice))
         yield ""
-    if not any("`order by" in finding.advice for finding in suspicions):
-        for column in [c for c in table.columns if _tells_time(c)][:1]:
-            yield from _comment("To predict the future, test on the latest rows:")
-            yield from (f"# order by {printable(column_text(column.name))}", "")
+    ordered = any("`order by" in finding.advice for finding in suspicions)
+    if not ordered and (column := next(filter(_tells_time, table.columns), None)):
+        yield from _comment("To predict the future, test on the latest rows:")
+        yield from (f"# order by {printable(column_text(column.name))}", "")
 
 
 def _rare_positives(problem: Problem) -> Iterator[str]:
