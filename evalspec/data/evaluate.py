@@ -141,8 +141,8 @@ class _Rows:
         if function == "category":
             if isinstance(first, ColumnRef):
                 column = self.table.columns[find(self.table, first)]
-                if column.text:
-                    return column.text
+                if written := column.text or column.codes:
+                    return written
             return as_labels(self.column(first))
         if function in _DATE_PARTS:
             dates = self.operand(first).dates(function)

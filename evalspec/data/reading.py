@@ -15,11 +15,13 @@ from evalspec.data.cells.columns import typed_columns
 from evalspec.data.cells.context import Context
 from evalspec.data.formats.files import read_file
 from evalspec.data.formats.frames import read_frame
+from evalspec.data.formats.memory import SMALLER
 from evalspec.data.formats.sheet import Sheet
-from evalspec.data.lookup import folded, listed
+from evalspec.data.lookup import folded
 from evalspec.data.table import Column, Table
 from evalspec.data.totals import refuse_totals
 from evalspec.diagnostics import Diagnostic, Span, mistake
+from evalspec.phrases import listed
 from evalspec.spec import ReadOptions
 
 # What a data file beside a spec may be called. A file's content decides how it is read.
@@ -35,7 +37,7 @@ def read_table(
     name: str | None = None,
     span: Span | None = None,
 ) -> Table:
-    """Read a path, a pandas or polars frame, or a dict of arrays.
+    """Read a file, a data frame, or a dict of arrays.
 
     `name` is what messages call it, and `span` is where the spec names it.
     """
@@ -54,6 +56,14 @@ def read_together(sources: Sequence[Source]) -> list[Table]:
 
     A column that a later table lacks is empty there, and a fault if it is used.
     """
+    try:
+        return _tables(sources)
+    except MemoryError:
+        name = sources[0].name or "the data"
+        raise mistake(f"reading `{name}` ran out of memory", sources[0].span, SMALLER) from None
+
+
+def _tables(sources: Sequence[Source]) -> list[Table]:
     read = [_read(*source) for source in sources]
     sheets, absent = zip(*(_aligned(s, read[0], at.span) for s, at in zip(read, sources)))
     context = Context(sheets, sources[0].options)

@@ -34,13 +34,16 @@ class Column:
     # The cells as labels, where `values` cannot tell them apart: after a fault, or for whole
     # numbers too long for float64.
     text: Column | None = None
+    # For `category`, the cells as written, where numbers such as `2.1` and `2.10` may be codes.
+    codes: Column | None = None
 
     @property
     def missing(self) -> Flags:
         return self.values < 0 if self.kind == "text" else np.isnan(self.values)
 
     def take(self, rows: Rows) -> Column:
-        return replace(self, values=self.values[rows], text=self.text and self.text.take(rows))
+        text, codes = (column and column.take(rows) for column in (self.text, self.codes))
+        return replace(self, values=self.values[rows], text=text, codes=codes)
 
 
 @dataclass(frozen=True, eq=False)

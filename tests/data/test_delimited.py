@@ -80,7 +80,7 @@ MISTAKES = {
     "no header, below a title": ("Trial\n" + BODY, "line 2 looks like data"),
     "no header, all text": ("a,u\nb,v\na,v\nb,u\n", "line 1 looks like data"),
     "header again": (CLEAN + CLEAN, "line 7 repeats the header"),
-    "units": ("x,town,y\ncm,,kg\n" + BODY, "line 2 has words in every column of numbers"),
+    "units": ("x,town,y\ncm,,kg\n" + BODY, "line 2 has units or dashes"),
     "rule": ("x,town,y\n--,--,--\n" + BODY, "line 2 has units or dashes"),
     "totals": (CLEAN + "Total,,6.75\n", "line 7 is a totals row"),
     "totals in a text column": (CLEAN + "15,Total sales,6.75\n", "line 7 is a totals row"),
@@ -193,4 +193,4 @@ def test_paths(tmp_path):
 def test_a_compressed_file_too_large_for_memory_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "available_memory", lambda: 1e9)
     packed = gzip.compress(b"1,2\n" * 2**22) * 600  # 10 GB
-    assert "unpacking `t.csv` needs about" in refusal(read, tmp_path, packed)
+    assert "reading `t.csv` needs about" in refusal(read, tmp_path, packed)

@@ -67,7 +67,8 @@ def may_be_date(cell: str) -> bool:
 def read_dates(cells: pl.Series, gaps: Gaps, options: ReadOptions) -> list[Dates]:
     """The best reading, or all of them where day, month and year could be swapped."""
     cells = cells.str.strip_chars()
-    cells = cells.set(cells.str.to_lowercase().is_in(gaps.among_numbers).fill_null(False), None)
+    if (cells.str.len_chars() <= max(map(len, gaps.among_numbers))).any():
+        cells = cells.set(cells.str.to_lowercase().is_in(gaps.among_numbers).fill_null(False), None)
     given = options.dates
     if given and "%m" in given and "%d" in given:
         first = "day" if given.index("%d") < given.index("%m") else "month"

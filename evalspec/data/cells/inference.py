@@ -5,25 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from evalspec.arrays import Floats, Integers, threaded
+from evalspec.arrays import Floats, Integers, blocks, threaded
 from evalspec.data.cells.context import Context
 from evalspec.data.cells.dates import may_be_date, read_dates
 from evalspec.data.cells.gaps import FAILED_FORMULAS, UNSAVED_FORMULA
-from evalspec.data.cells.numbers import FAILED_NUMBER, NUMBER_LIKE, Numbers, read_numbers
+from evalspec.data.cells.numbers import (
+    FAILED_NUMBER,
+    NUMBER_LIKE,
+    Numbers,
+    read_numbers,
+    read_side_by_side,
+    twins,
+)
 from evalspec.data.cells.text import label_series, text_column
 from evalspec.data.labels import value_text
-from evalspec.data.lookup import quoted
 from evalspec.data.table import LONG_INTEGER, Column
 from evalspec.diagnostics import Diagnostic
 from evalspec.expressions import column_text
+from evalspec.phrases import quoted
 
 _MOSTLY = 0.9
 _GLANCE = 40
+_WIDE, _SHORT = 100, 10_000  # columns and rows, where calls cost more than cells
 _MEASUREMENTS = 10
 _MANY_LETTERS, _ALPHABET = 10, 200
 _WITH_UNIT = re.compile(r"-?[0-9.,]+\s?((?:°|[^\W\d_])[\w/°]{0,11})")
@@ -39,14 +48,38 @@ class _Numeric(NamedTuple):
 
 def infer_columns(named: Sequence[tuple[str, pl.Series]], context: Context) -> list[Column]:
     work = 10 * sum(len(cells) for _, cells in named)
-    found = threaded(lambda item: _infer(*item, context), named, work)
+    inferred: dict[int, Column | _Numeric] = {**_plain_numbers(named, context)}
+    left = [i for i in range(len(named)) if i not in inferred]
+    # Ids take longest, so they start first.
+    left.sort(key=lambda i: not _may_be_ids(named[i][1]))
+    inferred.update(zip(left, threaded(lambda i: _infer(*named[i], context), left, work)))
+    found = [inferred[i] for i in range(len(named))]
     shown = {item.numbers.shown for item in found if isinstance(item, _Numeric)} - {None}
-    return [
+    columns = [
         _number_column(item, _common_mark(shown, item, context), context)
         if isinstance(item, _Numeric)
         else item
         for item in found
     ]
+    for i in left:
+        columns[i] = _with_codes(columns[i], named[i][1], context)
+    return columns
+
+
+def _plain_numbers(named: Sequence[tuple[str, pl.Series]], context: Context) -> dict[int, _Numeric]:
+    """The columns of a wide table that need no look of their own."""
+    rows = len(named[0][1])
+    if len(named) < _WIDE or rows > _SHORT or context.options.dates:
+        return {}
+    mark = context.options.decimal or ("," if context.separator == ";" else ".")
+    batches = [[cells for _, cells in named[batch]] for batch in blocks(len(named), rows)]
+    read = threaded(lambda b: read_side_by_side(b, context.gaps, mark), batches, rows * len(named))
+    return {i: _Numeric(*named[i], n) for i, n in enumerate(chain.from_iterable(read)) if n}
+
+
+def _may_be_ids(cells: pl.Series) -> bool:
+    head = cells.head(_GLANCE).to_list()
+    return len(set(head)) == _GLANCE and any(map(str.isalpha, "".join(filter(None, head))))
 
 
 def _infer(name: str, cells: pl.Series, context: Context) -> Column | _Numeric:
@@ -63,8 +96,8 @@ def _infer(name: str, cells: pl.Series, context: Context) -> Column | _Numeric:
     ):
         return dates
     column = text_column(name, cells, context.gaps)
-    if not likely and _half_numbers(column, context):
-        if numeric := _numeric(name, cells, glance, context):
+    if _half_numbers(column, context):
+        if not likely and (numeric := _numeric(name, cells, glance, context)):
             return numeric
         context.note(name, f"read `{name}` as labels, though many of its cells are numbers")
     if unit := _common_unit(column):
@@ -156,6 +189,17 @@ def _number_column(column: _Numeric, mark: str | None, context: Context) -> Colu
         context.note(name, f"read the percentages in `{name}` as fractions, so 5% is 0.05")
     text = text_column(name, cells, context.gaps) if fault or _too_long(values, cells) else None
     return Column(name, "number", values, fault=fault, text=text)
+
+
+def _with_codes(column: Column, cells: pl.Series, context: Context) -> Column:
+    if column.kind != "number" or column.text or not (pair := twins(cells)):
+        return column
+    context.note(
+        column.name,
+        f"read `{pair[0]}` and `{pair[1]}` in `{column.name}` as one number, "
+        f"which `category({column_text(column.name)})` keeps apart",
+    )
+    return replace(column, codes=text_column(column.name, cells, context.gaps))
 
 
 def _too_long(values: Floats, cells: pl.Series) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from evalspec.arrays import Floats, Integers
+from evalspec.arrays import Flags, Floats, Integers
 from evalspec.data.cells.gaps import Gaps
 
 _CURRENCY = r"(?:US|R|A|C)?\$|[€£¥₹₽₩₺₪₫฿]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|kr\.?|zł|Kč"
@@ -26,6 +26,7 @@ _GROUPED = r"^-?[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*,[0-9]{3}|(?:,[0-9]{3})+)(?:\.[0
 _SPACED = r"^-?[1-9][0-9]{0,2}(?:[ '’][0-9]{3})+(?:\.[0-9]*)?$"
 _EITHER_MARK = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 _LAST_MARK = re.compile(r"([.,])\d+(?:[eE][-+]?\d+)?\D*$")
+_TWIN_SAMPLE = 2000
 _OTHER = {".": ",", ",": "."}
 
 
@@ -68,6 +69,41 @@ def read_numbers(
     if second.bad.size < first.bad.size:
         mark, first = _OTHER[mark], second
     return Numbers({mark: first}, mark, count)
+
+
+def read_side_by_side(columns: list[pl.Series], gaps: Gaps, mark: str) -> list[Numbers | None]:
+    """Many short columns in one pass. None for each that is not plainly numbers with this mark."""
+    cells, shape = pl.concat(columns, rechunk=True), (len(columns), len(columns[0]))
+    values, bad, units = parse(cells, mark, gaps)
+    if units.keys() - {""}:
+        return [None] * len(columns)
+
+    def having(pattern: str) -> Flags:
+        found = cells.str.contains(pattern).fill_null(False).to_numpy()
+        return np.logical_or.reduce(found.reshape(shape), axis=1)
+
+    values = values.reshape(shape)
+    shown = having(rf"[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}})$|^-?0[{mark}][0-9]")
+    plain = shown if shown.all() else shown | ~having("[.,]")
+    plain = plain & ~np.isnan(values).all(axis=1)
+    plain[bad // shape[1]] = False
+    return [
+        Numbers({mark: Parsed(column, bad[:0], {})}, mark if proved else None) if sound else None
+        for column, proved, sound in zip(values, shown, plain)
+    ]
+
+
+def twins(cells: pl.Series) -> list[str]:
+    """Two cells that are one number but may be two codes: `7` and `007`, or `2.1` and `2.10`."""
+    sample = cells.gather_every(len(cells) // _TWIN_SAMPLE + 1)
+    if not sample.str.contains(r"^0[0-9]|\.[0-9]*[1-9]0+$|^[0-9]+E[0-9]+$").any():
+        return []
+    sample = sample.filter(sample.str.contains(r"^[0-9]+(?:\.[0-9]*[1-9]0*|E[0-9]+)?$"))
+    seen: dict[float, str] = {}
+    for cell in sample.unique(maintain_order=True).to_list():
+        if (other := seen.setdefault(float(cell), cell)) != cell and len(cell) < 16:
+            return [other, cell]
+    return []
 
 
 def parse(cells: pl.Series, mark: str, gaps: Gaps) -> Parsed:

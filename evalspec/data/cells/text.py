@@ -49,14 +49,16 @@ def as_text(column: Column, decimal: str | None) -> pl.Series:
 def text_column(name: str, cells: pl.Series, gaps: Gaps) -> Column:
     """Each label takes its most frequent spelling. Numbers sort first, by value."""
     spellings, positions = _distinct(cells)
-    frame = pl.DataFrame({"label": _tidied(spellings)}).with_row_index()
-    key, number = pl.col("key"), pl.col("number")
-    frame = frame.with_columns(key=pl.col("label").str.to_lowercase()).with_columns(
-        number=key.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
-    )
-    frame = frame.filter(~key.is_in(gaps.words), ~number.is_in(gaps.numbers).fill_null(False))
-    frame = frame.sort([number, key] if frame["number"].count() else key, nulls_last=True)
-    frame = frame.with_columns(code=key.rle_id())
+    tidy = _tidied(spellings)
+    keys = tidy.str.to_lowercase()
+    numbers = keys.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
+    frame = pl.DataFrame({"label": tidy, "key": keys, "number": numbers}).with_row_index()
+    frame = frame.filter(~(keys.is_in(gaps.words) | numbers.is_in(gaps.numbers).fill_null(False)))
+    frame = (frame if frame["number"].count() else frame.drop("number")).rechunk()
+    frame = frame[_alphabetical(frame["key"])] if len(frame) > _FEW_LABELS else frame.sort("key")
+    if "number" in frame:
+        frame = frame.sort("number", nulls_last=True, maintain_order=True)
+    frame = frame.with_columns(code=frame["key"].rle_id())
     codes = np.full(len(spellings) + 1, GAP, np.int32)
     codes[frame["index"].to_numpy()] = frame["code"].to_numpy()
     if codes.max() + 1 < len(frame):
@@ -71,12 +73,28 @@ def text_column(name: str, cells: pl.Series, gaps: Gaps) -> Column:
     return Column(name, "text", codes[positions], kept)
 
 
+def _alphabetical(keys: pl.Series) -> Integers:
+    """The order of many texts. Eight bytes as a number sort ten times as fast, and settle most."""
+    ends = zip(str(keys.min()).encode(), str(keys.max()).encode())
+    shared = next((at for at, (low, high) in enumerate(ends) if low != high), 0)
+    lengths = keys.str.len_bytes().to_numpy()
+    start = min(shared, max(int(lengths.max()) - 8, 0))
+    padded = keys if lengths.min() >= start + 8 else keys + "\0" * 8
+    octets = padded.cast(pl.Binary).bin.slice(start, 8)
+    words = octets.bin.reinterpret(dtype=pl.UInt64, endianness="big").to_numpy()
+    order = np.argsort(words)
+    same = np.diff(words[order]) == 0
+    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    order[tied] = order[tied][keys.gather(order[tied]).arg_sort().to_numpy()]
+    return order
+
+
 def _distinct(cells: pl.Series) -> tuple[pl.Series, Integers]:
     """Spellings, and each cell's position among them. Nearly distinct cells are their own."""
     if 2 * cells.approx_n_unique() > len(cells):  # type: ignore[operator]
         return cells, np.arange(len(cells))
     spellings = cells.drop_nulls().unique()
-    positions = cells.cast(pl.Enum(spellings)).to_physical().cast(pl.Int64)
+    positions = cells.cast(pl.Enum(spellings)).to_physical().cast(pl.Int32)
     return spellings, positions.fill_null(len(spellings)).to_numpy()
 
 

@@ -11,17 +11,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from evalspec.arrays import Flags, Integers, threaded
-from evalspec.data.formats.files import SMALLER
 from evalspec.data.formats.layout import Grid, find_table
+from evalspec.data.formats.memory import TEXT_CELL, require_room
 from evalspec.data.formats.quoting import QUOTE, blanks_as_tabs, is_regular, requoted
 from evalspec.data.formats.separators import BLANKS, SEPARATOR_NAMES, detect_separator
 from evalspec.data.formats.sheet import Sheet, row_numbers
 from evalspec.diagnostics import mistake
-from evalspec.limits import require_memory
 from evalspec.spec import ReadOptions
 
 _NEWLINE = ord("\n")
 _BLOCK = 1 << 19
+_COLUMN_BYTES, _POSITION_BYTES = 5000, 48
 
 
 def read_delimited(
@@ -37,7 +37,8 @@ def split_cells(
     separator = options.separator
     if stated := re.match(rb'"?sep=([\t -~])"?[,;\t]*(?=[\r\n])', content):  # Excel's hint
         separator, content = separator or stated[1].decode(), content[stated.end() :]
-    content = content.removesuffix(b"\x1a")
+    if ended := re.search(rb"\x1a\s*$", content[-8:]):  # the end-of-file mark of DOS
+        content = content[: -len(ended[0])]
     for line_end in (b"\r\n", b"\r\n", b"\r"):  # twice, for the CR CR LF of a doubled conversion
         if b"\r" in content:
             content = content.replace(line_end, b"\n")
@@ -48,6 +49,7 @@ def split_cells(
         help = 'write one plain character, such as `separator ";"` or `separator "\\t"`'
         raise mistake(f"`{separator}` cannot separate cells", options.span, help)
     mark = b"\t" if separator == BLANKS else separator.encode()
+    require_room(_POSITION_BYTES * (_count(content, _NEWLINE) + _count(content, QUOTE)), name)
     quotes = _positions(content, QUOTE)
     marks = b" \t" if separator == BLANKS else mark
     if not is_regular(content, quotes, marks):
@@ -58,7 +60,7 @@ def split_cells(
         quotes = _positions(content, QUOTE)
     lines, widths = _records(content, quotes, mark[0])
     width = int(widths.max())
-    require_memory(48.0 * len(lines) * width + 2 * len(content), f"reading `{name}`", SMALLER)
+    require_room((TEXT_CELL * len(lines) + _COLUMN_BYTES) * width + 2 * len(content), name)
     frame = pl.read_csv(
         content,
         has_header=False,
@@ -84,6 +86,12 @@ def _records(content: bytes, quotes: Integers, mark: int) -> tuple[Integers, Int
     else:
         before, lines = marks_before(breaks), row_numbers(len(breaks))
     return lines, np.diff(before, prepend=0) + 1
+
+
+def _count(content: bytes, byte: int) -> int:
+    if byte not in content:
+        return 0
+    return int(_scanned(content, byte, lambda found, _: np.array([np.count_nonzero(found)])).sum())
 
 
 def _positions(content: bytes, byte: int) -> Integers:

@@ -6,13 +6,12 @@ import re
 import zlib
 from pathlib import Path
 
+from evalspec.data.formats.memory import require_room
 from evalspec.data.formats.sheet import Sheet
 from evalspec.decoding import decode
 from evalspec.diagnostics import Span, mistake, suggest
-from evalspec.limits import require_memory
 from evalspec.spec import ReadOptions
 
-SMALLER = "use a sample of the rows, fewer columns, or a machine with more memory"
 # The bytes, their text, the cells and the typed columns, all held at once.
 _BYTES_IN_MEMORY = 6
 _CHUNK = 1 << 24
@@ -48,6 +47,7 @@ def read_file(path: Path, name: str, span: Span | None, options: ReadOptions) ->
 
 def _by_content(path: Path, name: str, span: Span | None, options: ReadOptions) -> Sheet:
     with path.open("rb") as file:
+        require_room(0, name, span)
         start = file.peek(16)
         if start.startswith(_PARQUET):
             from evalspec.data.formats.parquet import read_parquet
@@ -60,7 +60,7 @@ def _by_content(path: Path, name: str, span: Span | None, options: ReadOptions) 
         for mark, what in _UNREAD.items():
             if start.startswith(mark):
                 raise mistake(f"`{name}` is {what}, which cannot be read", span, _RESAVE)
-        require_memory(_BYTES_IN_MEMORY * path.stat().st_size, f"reading `{name}`", SMALLER, span)
+        require_room(_BYTES_IN_MEMORY * path.stat().st_size, name, span)
         raw = path.read_bytes() if file.seekable() else file.read()  # which copies after a peek
     if raw.startswith(_GZIP):
         raw = _unpacked(raw, name, span)
@@ -116,8 +116,7 @@ def _unpacked(packed: bytes, name: str, span: Span | None) -> bytes:
             while chunk := file.read(_CHUNK):
                 chunks.append(chunk)
                 share = source.tell() / len(packed)
-                size = len(chunks) * _CHUNK / share
-                require_memory(_BYTES_IN_MEMORY * size, f"unpacking `{name}`", SMALLER, span)
+                require_room(_BYTES_IN_MEMORY * file.tell() / share, name, span)
     except (EOFError, zlib.error, gzip.BadGzipFile):
         message = f"`{name}` is a damaged or unfinished gzip file"
         raise mistake(message, span, "copy or download it again") from None

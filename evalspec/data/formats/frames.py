@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evalspec.arrays import blocks, threaded
+from evalspec.data.formats.float32 import shorten
 from evalspec.data.formats.sheet import Cells, Sheet, row_numbers
 from evalspec.data.formats.values import array_cells, object_cells
 from evalspec.data.table import LONG_INTEGER, Column
@@ -70,7 +71,7 @@ def _named_columns(frame: Any) -> list[tuple[Any, Any]]:
         return [(field, frame[field]) for field in frame.dtype.names]
     raise mistake(
         f"the data cannot be of type `{type(frame).__name__}`",
-        help='give a path, a pandas or polars frame, or a dict of arrays such as {"x": x, "y": y}',
+        help='give a path, a data frame, or a dict of arrays such as {"x": x, "y": y}',
     )
 
 
@@ -94,6 +95,8 @@ def _cells(header: str, values: Any, options: ReadOptions) -> Cells:
         found = f"has the shape {array.shape}" if array.ndim else f"is a {type(values).__name__}"
         help = "give each column as a list or an array of one dimension"
         raise mistake(f"`{header}` {found}, which is not one column", help=help)
+    if array.dtype == np.float32:
+        return Column("", "number", array)  # which `_contiguous` widens
     return array_cells(array, options.decimal)
 
 
@@ -111,8 +114,9 @@ def _from_pandas(values: Any) -> Any:
 
 
 def _contiguous(cells: list[Cells], rows: int) -> list[Cells]:
-    """Columns of a row-major matrix, copied once and in blocks: each pass over one is slow."""
-    strided = {
+    """float32, and the columns of a row-major matrix, copied in blocks: a pass over one is slow."""
+    narrow = {i: c for i, c in enumerate(cells) if isinstance(c, Column) and c.values.dtype == "f4"}
+    strided = narrow | {
         i: c for i, c in enumerate(cells) if isinstance(c, Column) and not c.values.flags.contiguous
     }
     copies = np.empty((len(strided), rows))
@@ -122,6 +126,7 @@ def _contiguous(cells: list[Cells], rows: int) -> list[Cells]:
             target[block] = column.values[block]
 
     threaded(copy, blocks(rows, width=64), copies.size)
+    shorten(copies[: len(narrow)].reshape(-1))
     copied = {i: replace(c, values=values) for (i, c), values in zip(strided.items(), copies)}
     return [copied.get(i, column) for i, column in enumerate(cells)]
 

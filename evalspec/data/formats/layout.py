@@ -12,8 +12,8 @@ from evalspec.arrays import Integers
 from evalspec.data.cells.gaps import gaps_of
 from evalspec.data.formats.outline import Outline, Row
 from evalspec.data.formats.sheet import Cells, Sheet
-from evalspec.data.lookup import listed, quoted
 from evalspec.diagnostics import EvalspecError, Span, mistake
+from evalspec.phrases import listed, quoted
 from evalspec.spec import ReadOptions
 
 # How far titles and notes may reach: fewer rows where they are very long.
@@ -190,9 +190,12 @@ def _refuse_second_header(grid: Grid, frame: pl.DataFrame, body: Integers, heade
         if name and same.size:
             cells = frame.to_series(position)
             cells = cells if len(same) == len(cells) else cells.gather(same)
-            same = same[(cells.str.strip_chars(" \t\ufeff") == name).fill_null(False).to_numpy()]
+            same = same[
+                (cells.str.strip_chars(" \t\xa0\ufeff") == name).fill_null(False).to_numpy()
+            ]
     if same.size:
-        raise grid.mistake(body[same[0]], "repeats the header", "delete it")
+        help = "delete it or, if the file has no header, add `columns [a, b, c]` to `data`"
+        raise grid.mistake(body[same[0]], "repeats the header", help)
 
 
 def _refuse_ragged(

@@ -62,6 +62,8 @@ class Outline:
 
     def header(self, rows: list[Row]) -> int:
         """Which of the first rows is the header. Those above it are titles."""
+        if (block := _settings(rows)) and block < len(rows) - 1:
+            return block + self.header(rows[block:])
         data = next((at for at, row in enumerate(rows) if self._is_figures(row)), 0)
         if data > 1 and self._opens_table(*rows[data - 2 : data]):
             return data - 1
@@ -69,7 +71,7 @@ class Outline:
             if self._is_figures(row) and self.is_data(row, rows[at + 1 :]) and self._fits(row):
                 # The line above is a header that does not fit the rows, or else there is none.
                 return at - 1 if at and len(rows[at - 1].filled) > 1 else at
-            if not self._is_title(row, below):
+            if not (self._is_title(row, below) or self._is_above_series(row, rows[at + 1 :])):
                 return at
         return 0
 
@@ -84,7 +86,9 @@ class Outline:
         for above, row in reversed(list(pairwise(rows))):
             if not self._is_note(row):
                 break
-            remark = len(row.filled) == 1 and _REMARK.match(row.texts[0])
+            remark = _REMARK.match(row.texts[0]) and (
+                len(row.filled) == 1 or row.width != self.width
+            )
             if remark or row.position > above.position + 1:
                 count = len(rows) - rows.index(row)
         return count
@@ -95,7 +99,9 @@ class Outline:
         return 2 * len(cells) >= max(len(self.numeric), 1) and all(map(self._is_word, cells))
 
     def is_units(self, row: Row) -> bool:
-        """Whether a row has only dashes, signs such as `$`, and words in brackets."""
+        """Whether a row has only dashes, signs and bracketed words, or words over some figures."""
+        if len(row.filled) < len(self.used) and set(row.filled) <= set(self.numeric):
+            return all(map(self._is_word, row.texts))
         return len(row.filled) > 1 and bool(self.numeric) and all(map(_UNIT.fullmatch, row.texts))
 
     def is_data(self, row: Row, below: list[Row]) -> bool:
@@ -125,6 +131,11 @@ class Outline:
         complete = all(below.cells[column] for column in self.used)
         return not self.numeric and complete and lacking[-1:] == self.used[-1:]
 
+    def _is_above_series(self, row: Row, below: list[Row]) -> bool:
+        """Whether a short row is set off from a header of years or the like."""
+        set_off = below[0].position > row.position + 1 and len(row.filled) < len(below[0].filled)
+        return set_off and self._is_figures(below[0]) and not self.is_data(below[0], below[1:])
+
     def _is_note(self, row: Row) -> bool:
         first = row.texts[0]
         if not self._is_word(first):
@@ -151,7 +162,7 @@ class Outline:
         return any(map(_FIGURE.match, cells)) and not any(map(self._is_word, cells))
 
     def _names_a_series(self, row: Row, below: list[Row]) -> bool:
-        """Columns may be named by years, by dates, by wavelengths or by 0, 1, 2."""
+        """Columns may be named by years, by dates, by wavelengths, by doses or by 0, 1, 2."""
         columns = [column for column in self.numeric if row.cells[column]]
         names = [row.cells[column] for column in columns]
 
@@ -165,7 +176,16 @@ class Outline:
         if names == list(map(str, range(len(names)))):
             return len(names) > 2 or (len(names) == 2 and alike(_WHOLE))
         others = [_is_monotonic([r.cells[column] for column in columns]) for r in below]
-        return len(names) >= _SERIES and _is_monotonic(names) and 2 * sum(others) < len(others)
+        enough = len(names) >= _SERIES or (len(names) > 2 and alike(_WHOLE))
+        return enough and _is_monotonic(names) and 2 * sum(others) < len(others)
+
+
+def _settings(rows: list[Row]) -> int:
+    """How many rows an opening block such as `Created:,2024-03-01` has, up to an empty row."""
+    end = next((at for at, row in enumerate(rows) if row.position > rows[0].position + at), 0)
+    pairs = [row.texts for row in rows[:end] if len(row.filled) > 1]
+    named = (len(pair) == 2 and pair[0][-1] == ":" != pair[1][-1] for pair in pairs)
+    return end if pairs and all(named) else 0
 
 
 def _is_monotonic(cells: list[str]) -> bool:

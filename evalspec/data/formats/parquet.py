@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from evalspec.data.formats.files import SMALLER
 from evalspec.data.formats.frames import polars_cells
+from evalspec.data.formats.memory import TEXT_CELL, require_room
 from evalspec.data.formats.sheet import Cells, Sheet, row_numbers
 from evalspec.data.table import Column
 from evalspec.diagnostics import Span, mistake
-from evalspec.limits import require_memory
 
 _CELLS_AT_ONCE = 1 << 22
 
@@ -20,9 +19,11 @@ _CELLS_AT_ONCE = 1 << 22
 def read_parquet(path: Path, name: str, span: Span | None) -> Sheet:
     try:
         scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-        headers = scan.collect_schema().names()
+        schema = scan.collect_schema()
+        headers = schema.names()
         rows = scan.select(pl.len()).collect().item()
-        require_memory(8.0 * rows * (len(headers) + 3), f"reading `{name}`", SMALLER, span)
+        row = sum(8 if dtype.is_numeric() else TEXT_CELL for dtype in schema.dtypes())
+        require_room(rows * (row + 24), name, span)
         step = max(_CELLS_AT_ONCE // max(rows, 1), 1)
         cells = [
             _cells(series)

@@ -13,19 +13,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evalspec.arrays import Floats, blocks, threaded
+from evalspec.data.formats.float32 import shorten
 from evalspec.data.formats.sheet import Cells
 from evalspec.data.labels import as_labels, value_text
 from evalspec.data.table import LONG_INTEGER, Column
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
-_EXACT_POWERS = 10.0 ** np.arange(23)
 
 
 def array_cells(array: NDArray[Any], decimal: str | None) -> Cells:
     kind = array.dtype.kind
     if kind == "f":
-        values = _widened(array) if array.itemsize == 4 else array.astype(np.float64, copy=False)
+        values = array.astype(np.float64, copy=False)
+        if array.itemsize == 4:
+            shorten(values)
         return Column("", "number", values)
     if kind in "iu" and max(int(array.max(initial=0)), -int(array.min(initial=0))) < LONG_INTEGER:
         return Column("", "number", array.astype(np.float64))
@@ -88,25 +89,3 @@ def unmistakable(number: str, decimal: str | None) -> str:
     """A real number among text: with the text's decimal mark, and never as `1.234`."""
     padded = number + "0" if _LIKE_THOUSANDS.fullmatch(number) else number
     return padded.replace(".", decimal or ".")
-
-
-def _widened(array: NDArray[np.float32]) -> Floats:
-    """float32 as the short decimals it stands for: 0.1, and not 0.10000000149."""
-    wide = array.astype(np.float64)
-
-    def shorten(rows: slice) -> None:
-        values, narrow = wide[rows], array[rows]
-        whole_digits = np.floor(np.log10(np.abs(values))) + 1
-        left = np.flatnonzero((whole_digits > -14) & (whole_digits < 29))
-        for digits in (6, 7, 8, 9):
-            # Only whole powers of ten are exact, so one of the two is 1.
-            places = digits - whole_digits[left].astype(np.intp)
-            up, down = _EXACT_POWERS.take([places, -places], mode="clip")
-            short = np.rint(values[left] * up / down) * down / up
-            same = short.astype(np.float32) == narrow[left]
-            values[left[same]] = short[same]
-            left = left[~same]
-
-    with np.errstate(all="ignore"):
-        threaded(shorten, blocks(len(wide), width=8), 8 * len(wide))
-    return wide

@@ -14,19 +14,22 @@ from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 
 from evalspec.data.cells.gaps import UNSAVED_FORMULA
-from evalspec.data.formats.files import SMALLER
 from evalspec.data.formats.layout import Grid, find_table
+from evalspec.data.formats.memory import TEXT_CELL, require_room
 from evalspec.data.formats.sheet import Sheet, row_numbers
 from evalspec.data.formats.values import object_cells, spelled
-from evalspec.data.lookup import folded, listed
+from evalspec.data.lookup import folded
 from evalspec.diagnostics import EvalspecError, Span, mistake, suggest
-from evalspec.limits import require_memory
+from evalspec.phrases import listed
 from evalspec.spec import ReadOptions
 
 Rows = list[list[Any]]
 
 # A first sheet with this many times the cells of any other is the data, and they are notes on it.
 _DOMINANT = 10
+_SHEET_ROWS = 1 << 20
+# Markup packs about tenfold. Far beyond that it is bare tags, each of which becomes an object.
+_PACKING, _TAG_BYTES = 100, 100
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
@@ -34,12 +37,13 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 def read_workbook(file: IO[bytes], name: str, span: Span | None, options: ReadOptions) -> Sheet:
     try:
         with warnings.catch_warnings(action="ignore"):
-            size = sum(member.file_size for member in ZipFile(file).infolist())
-            require_memory(5.0 * size, f"unpacking `{name}`", SMALLER, span)
+            members = ZipFile(file).infolist()
+            size = sum(member.file_size for member in members)
+            bare = max(size - _PACKING * sum(member.compress_size for member in members), 0)
+            require_room(5.0 * size + _TAG_BYTES * bare, name, span)
             book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
             title, rows = _chosen_sheet(book, name, span, options)
-            with book[title]._get_source() as source:
-                markup = source.read()
+            markup = _markup(book[title])
             if _FORMULA.search(markup):
                 _mark_unsaved_formulas(rows, book[title], load_workbook(file, read_only=True))
             _fill_merged(rows, markup)
@@ -51,7 +55,7 @@ def read_workbook(file: IO[bytes], name: str, span: Span | None, options: ReadOp
             message, span, "unpack it, or save the table again as `.xlsx` or CSV"
         ) from None
     width = max(map(len, rows), default=0)
-    require_memory(24.0 * len(rows) * width, f"reading `{name}`", SMALLER, span)
+    require_room(TEXT_CELL * len(rows) * width, name, span)
     columns = list(zip_longest(*rows))
     frame = pl.DataFrame(
         pl.Series(str(i), [spelled(value, options.decimal) for value in column], pl.String)
@@ -75,10 +79,10 @@ def _chosen_sheet(
     if options.sheet is not None:
         for title in titles:
             if folded(title) == folded(options.sheet):
-                return title, _values(book[title])
+                return title, _values(book[title], name)
         help = suggest(options.sheet, titles) or f"its sheets are {listed(titles)}"
         raise mistake(f"`{name}` has no sheet `{options.sheet}`", options.span or span, help)
-    sheets = {s.title: _values(s) for s in book.worksheets if s.sheet_state == "visible"}
+    sheets = {s.title: _values(s, name) for s in book.worksheets if s.sheet_state == "visible"}
     sizes = {title: _table_cells(rows) for title, rows in sheets.items()}
     first, *others = [title for title in sheets if sizes[title]] or [
         max(sheets, key=lambda title: len(sheets[title]))
@@ -92,12 +96,24 @@ def _chosen_sheet(
     return first, sheets[first]
 
 
-def _values(sheet: Any) -> Rows:
+def _markup(sheet: Any) -> bytes:
+    with sheet._get_source() as source:
+        return cast(bytes, source.read())
+
+
+def _values(sheet: Any, name: str) -> Rows:
     sheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
-    rows = list(map(list, sheet.iter_rows(values_only=True)))
-    for row in rows:
+    rows: Rows = []
+    height, width = _markup(sheet).count(b"row>"), 0
+    for row in map(list, sheet.iter_rows(values_only=True)):
         while row and row[-1] is None:  # formatting often runs far past the table
             row.pop()
+        if len(row) > width:  # one far cell takes a few bytes in the file, and widens every row
+            width = len(row)
+            require_room(TEXT_CELL * height * width, name)
+        rows.append(row)
+        if len(rows) > _SHEET_ROWS:
+            raise ValueError("more rows than a sheet can have")
     return rows
 
 
