@@ -17,6 +17,7 @@ from evalspec.stats.decomposition import Parts
 from evalspec.stats.estimates import Difference, Estimate
 
 Role = Literal["underfit", "simpler", "selected", "more flexible", "overfit"]
+Outlook = Literal["levelled", "improving", "unclear"]
 
 
 class Exhibit(NamedTuple):
@@ -75,15 +76,18 @@ class Darts:
 class BiasVariance:
     parts: dict[str, list[Parts]]  # by model and candidate
     darts: tuple[Darts, ...]
-    fits: int
+    fits: dict[str, int]  # by model
     points: int
     drawn: Literal["simulation", "rows", "groups"]  # what the training sets were drawn from
     noise_known: bool
     unused: tuple[str, ...] = ()  # variables behind the truth that some model does not see
 
     def stored(self) -> Stored:
-        names = ("fits", "points", "drawn")
-        return {"bias_variance": {name: getattr(self, name) for name in names}}
+        most = max(self.fits.values(), default=0)
+        return {
+            "bias_variance": {"fits": most, "points": self.points, "drawn": self.drawn},
+            "models": {name: {"bias_variance_fits": fits} for name, fits in self.fits.items()},
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +97,16 @@ class Curve:
     score: Floats
     se: Floats
     halfway: int  # the point with about half the rows
-    gain: Difference  # the last score minus the one there
-    # "levelled" once the two curves have met; else whether the held-out one is shown to improve.
-    outlook: Literal["levelled", "improving", "unclear"]
+    fits: int  # at each size
+    unscored: int  # sizes left out, since the candidate has no score there
+    met: bool  # whether the two curves have come together
+    outlook: Outlook
 
 
 @dataclass(frozen=True, eq=False)
 class LearningCurves:
     curves: dict[str, Curve]
-    folds: int
+    fresh: bool  # whether the training sets were simulated anew, and not cut from the folds
 
     def stored(self) -> Stored:
         def of(curve: Curve) -> Stored:

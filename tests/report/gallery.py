@@ -99,6 +99,16 @@ SPECS = {
         "report by y",
         lambda: labelled(HOSTILE_LABELS, 120, HOSTILE_COLUMN),
     ),
+    "sections": (
+        "predict y from x, z; model poly degree 1..4; model knn k [1, 9]; report fits, criteria\n"
+        "report bias-variance, learning-curve, importance, sampling",
+        numbers,
+    ),
+    "class sections": (
+        "simulate 80 rows x ~ uniform(0, 1), y ~ bernoulli(x); predict y; model knn k [1, 9]\n"
+        "select by 3-fold cv; report fits, bias-variance, calibration, sampling, optimism",
+        None,
+    ),
     "textbook": ("hypothesis h = 12 errors in 40", None),
     "counts": (
         "hypothesis a = 30 errors in 100; hypothesis b = 20 errors in 100; compare a b\n"

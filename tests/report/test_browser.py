@@ -49,7 +49,9 @@ def overflow(page):
     return page.evaluate("document.documentElement.scrollWidth - window.innerWidth")
 
 
-@pytest.mark.parametrize("name", ["models", "classes", "counts", "crowded", "hostile"])
+@pytest.mark.parametrize(
+    "name", ["models", "classes", "counts", "crowded", "hostile", "sections", "class sections"]
+)
 def test_a_report_is_quiet_self_contained_and_never_scrolls_sideways(page, tmp_path, name):
     requests, complaints = [], []
     page.on("request", lambda request: requests.append(request.url))
@@ -63,7 +65,13 @@ def test_a_report_is_quiet_self_contained_and_never_scrolls_sideways(page, tmp_p
 
 
 @pytest.mark.parametrize(
-    ("name", "scheme", "width"), [("classes", "light", DESKTOP), ("counts", "dark", PHONE)]
+    ("name", "scheme", "width"),
+    [
+        ("classes", "light", DESKTOP),
+        ("counts", "dark", PHONE),
+        ("sections", "dark", PHONE),
+        ("class sections", "light", DESKTOP),
+    ],
 )
 def test_axe_finds_nothing_serious(page, tmp_path, name, scheme, width):
     need(AXE.exists(), "`npm install --no-save axe-core`")
@@ -74,8 +82,17 @@ def test_axe_finds_nothing_serious(page, tmp_path, name, scheme, width):
     assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
 
 
-def test_figure_text_is_legible_on_a_phone(page, tmp_path):
-    show(page, gallery.files("headline")["report.html"], tmp_path, PHONE)
+def test_folded_tables_are_printed(page):
+    page.set_content(gallery.files("headline")["report.html"])
+    shown = "[...document.querySelectorAll('details table')].map(t => t.checkVisibility())"
+    assert set(page.evaluate(shown)) == {False}
+    page.emulate_media(media="print")
+    assert set(page.evaluate(shown)) == {True}
+
+
+@pytest.mark.parametrize("name", ["headline", "sections"])
+def test_figure_text_is_legible_on_a_phone(page, tmp_path, name):
+    show(page, gallery.files(name)["report.html"], tmp_path, PHONE)
     sizes = page.evaluate(
         """[...document.querySelectorAll('svg text')].map(t =>
         parseFloat(getComputedStyle(t).fontSize) * t.ownerSVGElement.getScreenCTM().a)"""

@@ -20,7 +20,7 @@ from evalspec.interpreter.sections import darts
 from evalspec.interpreter.sections.exhibits import exhibits
 from evalspec.interpreter.sections.population import Population, require_every_class
 from evalspec.interpreter.sections.run import Extras, Run
-from evalspec.interpreter.sections.training_sets import Resampled, Simulated
+from evalspec.interpreter.sections.training_sets import Resampled, Simulated, holds_gil, members
 from evalspec.interpreter.sections.truth import Truth, variables_in
 from evalspec.interpreter.selection.forecast import Forecast
 from evalspec.interpreter.selection.memo import Memo
@@ -37,9 +37,10 @@ from evalspec.stats.scoring import classify
 FITS = 200
 _FEWEST_FITS = 25
 _FITTED_ROWS = 20_000_000  # beyond this many in all, there are fewer fits
+_FITTED_MEMBERS, _FEWEST_ENSEMBLES = 10_000, 50  # and likewise for the trees of an ensemble
 _POINTS = 2000
 _BATCH_ROWS = 20_000
-_MOST_A_BATCH = 10
+_MOST_A_BATCH = 5
 _CELLS_AT_ONCE = 1 << 25
 
 
@@ -66,23 +67,24 @@ def check(problem: Problem) -> None:
 
 def explain(run: Run) -> BiasVariance:
     problem, training = run.problem, run.problem.training
-    fits = int(np.clip(_FITTED_ROWS // len(training), _FEWEST_FITS, FITS))
     truth, unused = None, set[int]()
     if problem.spec.simulation:
         population = Population.of(problem)
-        points, table, _ = population.points(_POINTS)
+        points, table, _ = population.spread_points(_POINTS)
         truth = population.truth(table)
-        for tuned in run.tuned if truth else ():
-            features = (term.expression for term in problem.terms[tuned.model.name])
-            unused |= truth.given - variables_in(table, features)  # type: ignore[union-attr]
+        if truth:
+            for tuned in run.tuned:
+                features = (term.expression for term in problem.terms[tuned.model.name])
+                unused |= truth.given - variables_in(table, features)
     else:
         rows = shown_rows(len(training), _POINTS)
         points = training.take(rows)
 
-    shown = exhibits(problem.plan.metric, run.tuned)
-    parts, thrown = {}, {}
-    for tuned in run.tuned:
-        name, data = tuned.model.name, points.datasets[tuned.model.name]
+    assert run.selection is not None
+    shown, parts, fits, thrown = exhibits(problem.plan, run.tuned), {}, {}, {}
+    for name in dict.fromkeys([*(tuned.model.name for tuned in run.tuned), "baseline"]):
+        tuned, data = run.selection.tuned[name], points.datasets[name]
+        fits[name] = _fits(tuned.model.learner, len(training))
         sets = (
             Simulated(population, name, len(training))
             if problem.spec.simulation
@@ -93,9 +95,9 @@ def explain(run: Run) -> BiasVariance:
         exhibited = [exhibit.candidate for exhibit in own]
         thresholds = np.array([tuned.threshold(c) for c in range(len(tuned.health))])
         job = _Job(sets, tuned.model.learner, thresholds, data, board, exhibited)
-        what = ("bias-variance", job.learner, thresholds.tolist(), exhibited, fits, sets.key)
+        what = ("bias-variance", job.learner, thresholds.tolist(), exhibited, fits[name], sets.key)
         found = Memo(run.runtime.cache, [tuned.refit.data], *what).fetch(
-            partial(_decompose, run, tuned, job, fits, truth)
+            partial(_decompose, run, tuned, job, fits[name], truth)
         )
         parts[name] = [Parts(b, v, n if truth else None) for b, v, n in found["parts"].tolist()]
         for exhibit, values in zip(own, found["darts"]):
@@ -118,6 +120,11 @@ def extras(found: BiasVariance) -> Extras:
     }
 
 
+def _fits(learner: Learner, rows: int) -> int:
+    by_members = max(_FITTED_MEMBERS // members(learner), _FEWEST_ENSEMBLES)
+    return int(np.clip(min(_FITTED_ROWS // rows, by_members), _FEWEST_FITS, FITS))
+
+
 def _decompose(run: Run, tuned: Tuned, job: _Job, fits: int, truth: Truth | None) -> Arrays:
     """So many candidates that their predictions would fill the memory go in several passes."""
     points, rows, candidates = job.points, len(tuned.refit.data), range(len(job.learner.grid))
@@ -136,7 +143,7 @@ def _decompose(run: Run, tuned: Tuned, job: _Job, fits: int, truth: Truth | None
         )
         said = np.empty((len(own), fits, len(points)), np.int32 if points.classes else float)
         unseen = np.empty((fits, len(points)), bool)
-        name, slow = f"{tuned.model.name}, bias and variance", fitting.holds_gil(job.learner, rows)
+        name, slow = f"{tuned.model.name}, bias and variance", holds_gil(job.learner, rows)
         for position, outcomes in run.map(name, _fit_batch, part, batches, slow):
             for fit, outcome in zip(batches[position], outcomes):
                 said[:, fit], unseen[fit], thrown[places, fit] = outcome
@@ -164,4 +171,6 @@ def _parts(
         return decomposition.zero_one(np.asarray(said, np.intp), aim, points.classes, unseen)
     noise = float(truth.variance.mean()) if truth else None
     aim = truth.mean if truth else points.target
-    return decomposition.squared(np.asarray(said, float), aim, noise, unseen)
+    bias, variance, _ = decomposition.squared(np.asarray(said, float), aim, noise, unseen)
+    # A square is never negative. The variance takes the difference, and so the sum stays exact.
+    return Parts(0.0, variance + bias, noise) if bias < 0 else Parts(bias, variance, noise)

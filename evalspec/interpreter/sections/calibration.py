@@ -78,8 +78,9 @@ def _reliability(
         own, predicted = replace(sampling.take(rows), folds=None), float(chance[rows].mean())
         observed = intervals.estimate("grade", said, own, level)
         wide = intervals.estimate("grade", said, own, 1 - (1 - level) / len(filled))
-        off = wide.low is not None and wide.high is not None
-        bins.append(Bin(predicted, observed, off and not wide.low <= predicted <= wide.high))  # type: ignore[operator]
+        low, high = wide.low, wide.high
+        off = low is not None and high is not None and not low <= predicted <= high
+        bins.append(Bin(predicted, observed, off))
     misses = np.abs(np.bincount(place, chance - came_true))
     return Reliability(tuple(bins), float(misses.sum() / len(chance)))
 

@@ -16,6 +16,6 @@ def check(problem: Problem) -> None:
         family = "logistic" if problem.plan.classes else "linear"
         raise mistake(
             f"`{declared[0].name}` has no coefficients"
-            + ", nor has any other" * (len(declared) > 1),
+            + (", nor has any other" if len(declared) > 1 else ""),
             help=f"write `report importance`, which works for any model, or add `model {family}`",
         )

@@ -10,7 +10,7 @@ from evalspec.arrays import Flags, Floats, Integers
 from evalspec.data.dataset import Dataset
 from evalspec.interpreter.assessment.behaviour import shown_rows
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.sections.exhibits import can_be_drawn, canvas
+from evalspec.interpreter.sections.exhibits import canvas, drawn_over
 from evalspec.interpreter.sections.truth import Truth
 from evalspec.models.path import Path
 from evalspec.results.sections import Canvas, Darts, Exhibit
@@ -49,7 +49,7 @@ class Board:
 
 def board(problem: Problem, model: str, points: Dataset, truth: Truth | None) -> Board:
     data = problem.training.datasets[model]
-    if len(data.features) == 1 and data.classes <= 2 and can_be_drawn(data):
+    if data.classes <= 2 and len(drawn_over(problem, model)) == 1:
         ground, grid = canvas(problem, model)
         return Board(grid, ground.truth, ground)
     aim = truth.mean if truth else points.target.astype(float)

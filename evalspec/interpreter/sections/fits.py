@@ -5,7 +5,7 @@ from __future__ import annotations
 from evalspec.diagnostics import mistake
 from evalspec.expressions import to_text
 from evalspec.interpreter.problem import Problem
-from evalspec.interpreter.sections.exhibits import can_be_drawn, canvas, exhibits
+from evalspec.interpreter.sections.exhibits import canvas, drawn_over, exhibits
 from evalspec.interpreter.sections.run import Run
 from evalspec.phrases import count
 from evalspec.results.sections import Fits, Picture
@@ -14,7 +14,7 @@ from evalspec.stats.scoring import classify
 
 def check(problem: Problem) -> None:
     datasets = {name: problem.training.datasets[name] for name in problem.terms}
-    if any(map(can_be_drawn, datasets.values())):
+    if any(drawn_over(problem, name) for name in datasets):
         return
     name = max(datasets, key=lambda name: len(datasets[name].features))
     features = datasets[name].features
@@ -32,8 +32,8 @@ def check(problem: Problem) -> None:
 
 
 def explain(run: Run) -> Fits:
-    drawn = {tuned.model.name: tuned for tuned in run.tuned if can_be_drawn(tuned.refit.data)}
-    shown = exhibits(run.problem.plan.metric, list(drawn.values()))
+    drawn = {t.model.name: t for t in run.tuned if drawn_over(run.problem, t.model.name)}
+    shown = exhibits(run.problem.plan, list(drawn.values()))
     canvases = {name: canvas(run.problem, name) for name in {exhibit.model for exhibit in shown}}
     pictures = []
     for exhibit in shown:

@@ -15,6 +15,7 @@ from evalspec.interpreter.assessment.behaviour import shown_rows
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.resampling import few_folds, held_out_sampling
 from evalspec.interpreter.sections.run import Run
+from evalspec.interpreter.sections.training_sets import holds_gil
 from evalspec.interpreter.selection.forecast import Forecast, blank_outputs
 from evalspec.interpreter.selection.memo import Memo
 from evalspec.interpreter.selection.select import Said
@@ -101,7 +102,7 @@ def _shuffled_outputs(run: Run, name: str, job: _Job) -> Arrays:
     if paths := unions and fitting.fit_unions(data, unions, job.learner):
         outcomes = {i: _read(job, fold, paths[fold]) for i, fold in enumerate(scored)}
     else:
-        outcomes = dict(run.map(name, _fit, job, scored, fitting.holds_gil(job.learner, len(data))))
+        outcomes = dict(run.map(name, _fit, job, scored, holds_gil(job.learner, len(data))))
     outputs = blank_outputs((len(data.features) + 1) * _SHUFFLES, len(job.rows), data.classes)
     for position, own in outcomes.items():
         outputs[:, folds.fold[job.rows] == scored[position]] = own

@@ -13,8 +13,11 @@ from evalspec.diagnostics import mistake
 from evalspec.interpreter.assessment.assess import to_predictions
 from evalspec.interpreter.assessment.behaviour import shown_rows
 from evalspec.interpreter.problem import Problem
+from evalspec.interpreter.sections import fresh_curve
+from evalspec.interpreter.sections.outlook import Gain, as_loss, curve_of, halfway_of
 from evalspec.interpreter.sections.resampling import few_folds, held_out_sampling
 from evalspec.interpreter.sections.run import Run
+from evalspec.interpreter.sections.training_sets import holds_gil
 from evalspec.interpreter.selection.forecast import Forecast, pooled
 from evalspec.interpreter.selection.memo import Memo
 from evalspec.interpreter.selection.scores import held_out_scores, score_folds
@@ -35,7 +38,6 @@ from evalspec.vocabulary import METRICS
 _TIERS = 10
 _FEWEST_ROWS = 2
 _TRAINING_SCORED = 20_000  # rows of a fit on which its training score is measured
-_MET = 0.1  # the gap between the curves, as a share of the held-out loss, at which they have met
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,21 +110,23 @@ def check(problem: Problem) -> None:
 
 
 def explain(run: Run) -> LearningCurves:
+    if fresh_curve.applies(run.problem):
+        curves = {tuned.model.name: fresh_curve.curve(run, tuned) for tuned in run.tuned}
+        return LearningCurves(curves, fresh=True)
     steps = _Steps.of(run.problem)
     curves = {tuned.model.name: _curve(run, tuned, steps) for tuned in run.tuned}
-    return LearningCurves(curves, steps.folds.count)
+    return LearningCurves(curves, fresh=False)
 
 
 def _curve(run: Run, tuned: Tuned, steps: _Steps) -> Curve:
     plan, data, selected = run.problem.plan, tuned.refit.data, tuned.ranking[0]
     rows, threshold = list(steps.sizes), tuned.threshold(selected)
-    halfway = int(np.abs(np.array(rows[:-1]) - rows[-1] / 2).argmin())
     learner = narrowed(tuned.model.learner, [selected])
     job = _Job(data, learner, steps, plan.metric, np.array([threshold]))
     tiers = Folds(steps.tier, _TIERS).digest
     what = ("learning curve", learner, plan.metric, threshold, steps.folds.digest, tiers)
     found = Memo(run.runtime.cache, [data], *what).fetch(
-        partial(_measure, run, f"{tuned.model.name}, learning curve", job, halfway)
+        partial(_measure, run, f"{tuned.model.name}, learning curve", job)
     )
     scored = steps.folds.scored
     half, whole = (
@@ -130,20 +134,16 @@ def _curve(run: Run, tuned: Tuned, steps: _Steps) -> Curve:
         for name in ("half", "whole")
     )
     sampling = held_out_sampling(run.problem, steps.folds, scored)
-    gain = comparisons.difference(plan.metric, whole, half, sampling, plan.level)
-
-    higher = METRICS[plan.metric].higher_is_better
-    train, held = (
-        1 - found[name][-1] if higher else found[name][-1] for name in ("train", "score")
-    )
-    better = (gain.low or 0) > 0 if higher else (gain.high or 0) < 0
-    curve = Curve(rows, found["train"], found["score"], found["se"], halfway, gain, "unclear")
-    if held - train <= _MET * held:
-        return replace(curve, outlook="levelled")
-    return replace(curve, outlook="improving") if better else curve
+    pair = (whole, half) if METRICS[plan.metric].higher_is_better else (half, whole)
+    fall = comparisons.difference(plan.metric, *pair, sampling, plan.level)
+    loss, ends = float(as_loss(plan.metric, found["score"])[-1]), (fall.value, fall.low, fall.high)
+    gain = Gain(*(end and end / loss for end in ends)) if loss > 0 else Gain()
+    columns = [found[name] for name in ("train", "score", "se")]
+    halfway = halfway_of(rows, found["score"])
+    return curve_of(plan.metric, rows, columns, halfway, gain, steps.folds.count)
 
 
-def _measure(run: Run, name: str, job: _Job, halfway: int) -> Arrays:
+def _measure(run: Run, name: str, job: _Job) -> Arrays:
     data, folds, tiers = job.data, job.steps.folds, list(job.steps.sizes.values())
     sets = [(fold, tier) for tier in tiers for fold in range(folds.count)]
     paths = None
@@ -152,16 +152,16 @@ def _measure(run: Run, name: str, job: _Job, halfway: int) -> Arrays:
     if paths:
         outcomes = {i: _read(job, sets[i], path) for i, path in enumerate(paths)}
     else:
-        outcomes = dict(run.map(name, _fit, job, sets, fitting.holds_gil(job.learner, len(data))))
-    points, kept = [], {}
+        outcomes = dict(run.map(name, _fit, job, sets, holds_gil(job.learner, len(data))))
+    points, forecasts = [], []
     for step in range(len(tiers)):
         own = [outcomes[step * folds.count + fold] for fold in range(folds.count)]
-        forecasts = [Forecast(held, 1, data, folds.held(f)) for f, (_, held) in enumerate(own)]
-        score, _, se = held_out_scores(job.metric, [forecasts], job.threshold)
+        forecasts.append([Forecast(out, 1, data, folds.held(f)) for f, (_, out) in enumerate(own)])
+        score, _, se = held_out_scores(job.metric, forecasts[-1:], job.threshold)
         points.append((np.mean([train for train, _ in own]), score[0], se[0]))
-        if step in (halfway, len(tiers) - 1):
-            kept["half" if step == halfway else "whole"] = pooled(forecasts)
-    return kept | dict(zip(("train", "score", "se"), np.array(points).T))
+    found = dict(zip(("train", "score", "se"), np.array(points).T))
+    halfway = halfway_of(list(job.steps.sizes), found["score"])
+    return found | {"half": pooled(forecasts[halfway]), "whole": pooled(forecasts[-1])}
 
 
 @np.errstate(all="ignore")

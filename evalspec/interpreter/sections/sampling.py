@@ -44,7 +44,7 @@ def check(problem: Problem) -> None:
 def explain(run: Run) -> SamplingError:
     variations = {}
     if judge := run.judge:
-        for name in [*["winner"] * bool(run.tuned), *run.problem.hypotheses]:
+        for name in [*(["winner"] if run.tuned else []), *run.problem.hypotheses]:
             metric, estimate = next(iter(judge.estimates(name).items()))
             if estimate.value is not None:
                 variations[name] = _variation(judge, name, metric, estimate.value)

@@ -16,7 +16,25 @@ from evalspec.data.dataset import Dataset
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.sections.population import Population
 from evalspec.interpreter.sections.resampling import Bootstrap
+from evalspec.models import fitting
+from evalspec.plan import Learner
 from evalspec.randomness import generator
+
+_SMALL_TREE_ROWS = 5000
+_NETWORK_MEMBERS = 100  # a network takes about as long as this many small trees
+
+
+def members(learner: Learner) -> int:
+    """The size of the largest ensemble in the grid, which is about what one fit costs."""
+    if learner.family == "mlp":
+        return _NETWORK_MEMBERS
+    sizes = (p.get(name) for p in learner.grid for name in ("trees", "rounds", "n_estimators"))
+    return max((size for size in sizes if isinstance(size, int) and size > 0), default=1)
+
+
+def holds_gil(learner: Learner, rows: int) -> bool:
+    """Growing many small trees is mostly Python."""
+    return fitting.holds_gil(learner, rows) or (members(learner) > 1 and rows < _SMALL_TREE_ROWS)
 
 
 @dataclass(frozen=True, eq=False)

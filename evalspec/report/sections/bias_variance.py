@@ -28,6 +28,8 @@ from evalspec.results.sections import BiasVariance
 from evalspec.stats.decomposition import Parts
 
 _MOSTLY_NOISE = 0.85
+# A variance this many times the bias², and this many times the least loss, hides the bias².
+_SWAMPS_BIAS, _RUINOUS = 50, 10
 
 
 class _Terms:
@@ -37,12 +39,18 @@ class _Terms:
         classes = bool(results.plan.classes)
         self.metric = "error" if classes else "mse"
         self.loss = "error rate" if classes else "MSE"
-        self.bias = ("bias" if classes else "bias²") + " + noise" * (not found.noise_known)
+        self.bias = ("bias" if classes else "bias²") + (" + noise" if not found.noise_known else "")
         self.variance = "net variance" if classes else "variance"
+        losses = (part.loss for own in found.parts.values() for part in own)
+        self._least = min(filter(isfinite, losses), default=0.0)
+
+    def is_swamped(self, part: Parts) -> bool:
+        hidden = part.variance > max(_SWAMPS_BIAS * part.bias, _RUINOUS * self._least)
+        return hidden and self.metric == "mse"
 
     def rounding(self, parts: list[Parts]) -> Rounding:
         best = min((part.loss for part in parts if isfinite(part.loss)), default=None)
-        return column([best], self.metric)
+        return column([best], self.metric, digits=2 if self.metric == "error" else 3)
 
 
 def section(results: Results) -> Section:
@@ -52,11 +60,10 @@ def section(results: Results) -> Section:
     blocks: list[Block] = [Paragraph(*_method(results, found, terms))]
     blocks += _caveats(found, terms)
     if swept:
-        blocks.append(_curves(found, terms, swept))
-    if len(models) > 1 or not swept:
-        blocks += _selected(found, terms, models)
-    blocks.append(darts.figure(results, found))
-    blocks += [_table(found, terms, model) for model, _ in swept[1:]]
+        blocks.append(_curves(found, terms, swept, len(results.plan.declared) > 1))
+        blocks += [_table(found, terms, model) for model, _ in swept[1:]]
+    blocks.append(_selected(results, found, terms))
+    blocks += [darts.figure(results, found)] if found.darts else []
     blocks.append(Paragraph(*_advice(found, terms, models[0])))
     return Section("Bias and variance", blocks)
 
@@ -79,8 +86,11 @@ def _method(results: Results, found: BiasVariance, terms: _Terms) -> list[str]:
             "Bias is how far the mean of the fits lies from the truth, and variance is how far "
             "single fits scatter around that mean"
         )
+    most = max(found.fits.values())
+    fewer = listing(f"{fits} for {code(name)}" for name, fits in found.fits.items() if fits < most)
     return [
-        f"Every candidate was fitted to {found.fits} {how}.",
+        f"Every candidate was fitted to {most} {how}.",
+        f"To save time there were only {fewer}." if fewer else "",
         f"{meanings}.",
         f"With the noise, which no model can remove, they add up to the expected {terms.loss}.",
     ]
@@ -106,8 +116,10 @@ def _caveats(found: BiasVariance, terms: _Terms) -> list[Block]:
     return [Paragraph(*sentences, role="caveat")]
 
 
-def _curves(found: BiasVariance, terms: _Terms, swept: list[tuple[ModelResult, Sweep]]) -> Figure:
-    size, several = panels.size_of(len(swept)), len(found.parts) > 1
+def _curves(
+    found: BiasVariance, terms: _Terms, swept: list[tuple[ModelResult, Sweep]], several: bool
+) -> Figure:
+    size = panels.size_of(len(swept))
     charts = [_curve(found, terms, *pair, size, several) for pair in panels.drawn(swept)]
     model, line = swept[0]
     parts = found.parts[model.name]
@@ -125,9 +137,8 @@ def _curves(found: BiasVariance, terms: _Terms, swept: list[tuple[ModelResult, S
         "Flexibility tends to lower the bias and raise the variance.",
         *(f"{code(m.name)} is held at {code(own.held)}." for m, own in swept if own.held),
         "Arrowheads mark values beyond the edge of the chart."
-        * any(chart.y.high is not None for chart in charts),
-        "In the table, a bias² below zero is one too small to measure beside the variance."
-        * (terms.metric == "mse" and any(part.bias < 0 for part in parts)),
+        if any(chart.y.high is not None for chart in charts)
+        else "",
         panels.left_out(swept),
     ]
     return Figure(charts, caption, _table(found, terms, model))
@@ -157,10 +168,11 @@ def _curve(
     return Chart(name, alt, line.axis, y, marks, model.name * titled, size)
 
 
-def _selected(found: BiasVariance, terms: _Terms, models: list[ModelResult]) -> list[Block]:
+def _selected(results: Results, found: BiasVariance, terms: _Terms) -> Table:
+    models = [model for name, model in results.models.items() if name in found.parts]
     parts = [found.parts[model.name][model.selected or 0] for model in models]
     names = [fitted(model) for model in models]
-    return [_numbers("Each model's selected candidate.", "Model", names, parts, found, terms)]
+    return _numbers("Each model's selected candidate.", "Model", names, parts, found, terms)
 
 
 def _table(found: BiasVariance, terms: _Terms, model: ModelResult) -> Table:
@@ -185,6 +197,8 @@ def _numbers(
     rounded, shown = terms.rounding(parts[:MOST_ROWS]), 3 if found.noise_known else 2
     header = [capital(terms.bias), capital(terms.variance), "Noise"][:shown]
     rows = [[name, *map(rounded, (*own[:shown], own.loss))] for name, own in zip(names, parts)]
+    for row, own in zip(rows, parts):
+        row[1] = "hidden by variance" if terms.is_swamped(own) else row[1]
     return Table(caption, [heading, *header, f"Expected {terms.loss}"], rows, folded=folded)
 
 
@@ -202,7 +216,9 @@ def _advice(found: BiasVariance, terms: _Terms, winner: ModelResult) -> list[str
     if parts.noise is not None and parts.noise >= _MOSTLY_NOISE * parts.loss:
         step = "Most of it is noise, so there is little left to gain."
     elif parts.variance > parts.bias:
-        step = "Variance outweighs bias, so try more rows, a simpler model or an average of many."
+        step = (
+            "Variance outweighs bias, so try more rows, a simpler model or an average of several."
+        )
     elif found.noise_known:
         step = "Bias outweighs variance, so try a more flexible model or better features."
     else:

@@ -23,10 +23,13 @@ def section(results: Results) -> Section:
         Paragraph(
             f"Rows are sorted into bins by their probability of {event}.",
             "In a calibrated model, the rows given 70% come true 70% of the time.",
-            "Models are judged on held-out training rows." * bool(found.models),
-            "Hypotheses are judged on the rows that they are scored on." * bool(found.hypotheses),
+            "Models are judged on held-out training rows." if found.models else "",
+            "Hypotheses are judged on the rows that they are scored on."
+            if found.hypotheses
+            else "",
             "A draft keeps the test rows shut, so it says nothing of hypotheses."
-            * (results.is_shut and bool(plan.hypotheses)),
+            if results.is_shut and bool(plan.hypotheses)
+            else "",
         )
     ]
     if not everyone:

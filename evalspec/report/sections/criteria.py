@@ -1,4 +1,4 @@
-"""Cross-validation and the criteria side by side, and what each would pick."""
+"""The choice of each criterion, set against that of cross-validation."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from evalspec.report.wording import CRITERION_LABELS, metric_label
 from evalspec.results.evaluation import ModelResult, Results
 from evalspec.results.sections import Criteria, Pick
 
-_OPEN_ROWS = 25
+_OPEN_ROWS = 15
+_MOST_FIGURES = 2
 _CHARGES = {
     "cv": "nothing: it measures the error on held-out rows",
     "aic": "2 for each parameter; aims to predict well",
@@ -35,16 +36,21 @@ def section(results: Results) -> Section:
             "so it needs no held-out rows.",
             "Lower is better, and only differences within one criterion mean anything.",
             "For a logistic fit MDL is half of BIC, so the two always agree."
-            * bool(results.plan.classes),
+            if results.plan.classes
+            else "",
             f"They cannot score {listing(map(code, uncounted), 'or')}, for want of an honest "
-            "count of parameters." * bool(uncounted),
+            "count of parameters."
+            if uncounted
+            else "",
         ),
         _picks(results, found),
         Paragraph(_agreement(results, found)),
     ]
     models.sort(key=lambda model: model.name != results.winner)
     swept = [(model, line) for model in models if (line := sweep(model.plan, model.selected))]
-    blocks += [_figure(results, *pair, found.picks[pair[0].name]) for pair in swept[:2]]
+    blocks += [_figure(results, *pair, found.picks[pair[0].name]) for pair in swept[:_MOST_FIGURES]]
+    if rest := [code(model.name) for model, _ in swept[_MOST_FIGURES:]]:
+        blocks.append(Paragraph(f"Not drawn, but in the table: {listing(rest)}."))
     if models:
         blocks.append(_table(results, models, found))
     return Section("Selection criteria", blocks)
@@ -84,8 +90,8 @@ def _agreement(results: Results, found: Criteria) -> str:
             f"All that are defined pick {picked.pop()}, so the way to select does not matter here."
         )
     return (
-        "They disagree; to predict well, trust held-out rows, or AICc when rows are few, and to "
-        "keep the model small, BIC."
+        "They disagree: trust held-out rows to predict well, AICc when rows are few, and BIC to "
+        "keep the model small."
     )
 
 
@@ -110,8 +116,11 @@ def _figure(results: Results, model: ModelResult, line: Sweep, picks: dict[str, 
     settings = (setting(model.plan, pick.candidate, model.plan.swept) for pick in picks.values())
     caption = [
         f"For {code(model.name)} they pick {listing(map(code, dict.fromkeys(settings)), 'or')}.",
-        "A ring marks each pick, and a gap is a candidate for which the criterion is undefined.",
-        f"The lines hold {code(line.held)}." * bool(line.held),
+        "A ring marks each pick, and a criterion that is undefined leaves a gap.",
+        "Arrowheads mark values beyond the edge of the chart."
+        if any((chart.y.low, chart.y.high) != (None, None) for chart in charts)
+        else "",
+        f"The lines hold {code(line.held)}." if line.held else "",
     ]
     return Figure(panels.drawn(charts), caption)
 

@@ -29,14 +29,16 @@ def figure(results: Results, found: BiasVariance) -> Figure:
                 *panels.true_line(canvas),
             ]
         else:
-            x, y = Axis("row", whole=True), panels.outcome_axis(results, _in_view(at_rows))
+            x, y = Axis("sample row", whole=True), panels.outcome_axis(results, _in_view(at_rows))
             marks = _at_rows(darts)
         alt = f"Many fits of {panels.exhibit_text(results, exhibit)} around their mean."
         name = panels.exhibit_chart_name("darts", exhibit)
         title = panels.exhibit_title(results, exhibit, exhibits)
         charts.append(Chart(name, alt, x, y, marks, title, panels.exhibit_size(exhibits)))
     return Figure(
-        charts, [_takeaway(results, found), *_key(results, found)], _table(results, found)
+        charts,
+        [_takeaway(results, found), *_key(results, found), panels.not_exhibited(results, exhibits)],
+        _table(results, found),
     )
 
 
@@ -81,7 +83,9 @@ def _key(results: Results, found: BiasVariance) -> list[str]:
     at_rows = [darts for darts in found.darts if not darts.canvas]
     key = []
     if along:
-        truth = ", and the dashed line is the truth" * any(d.aim is not None for d in along)
+        truth = (
+            ", and the dashed line is the truth" if any(d.aim is not None for d in along) else ""
+        )
         key.append(f"Each faint line is one fit, the dark line is the mean of all{truth}.")
     if at_rows:
         aim = "the truth" if found.noise_known else "the rows' targets"

@@ -1,4 +1,4 @@
-"""An underfit, the selected and an overfit candidate, over the training rows."""
+"""Pictures of the selected fit, and of a stiffer and a looser one."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from evalspec.results.sections import Exhibit, Fits, Picture
 _MOST_CLASSES = 7
 _VERDICTS = {
     "underfit": "is too stiff to follow the pattern",
-    "overfit": "follows the noise of the training rows too",
+    "overfit": "chases the noise in the training rows",
 }
 
 
@@ -31,12 +31,17 @@ def section(results: Results) -> Section:
         "Each chart shows one candidate, fitted to all the training rows.",
         "An underfit candidate is simpler than the selected one, an overfit one is more flexible, "
         "and both do worse on held-out rows."
-        * any(exhibit.role in _VERDICTS for exhibit in exhibits),
+        if any(exhibit.role in _VERDICTS for exhibit in exhibits)
+        else "",
         "If the selected fit misses a shape that you can see, try a more flexible model; if it "
         "chases single rows, try a simpler one or more rows.",
     )
     charts = [_chart(results, picture, exhibits) for picture in pictures]
-    caption = [_takeaway(results, pictures), *_key(results, pictures)]
+    caption = [
+        _takeaway(results, pictures),
+        *_key(results, pictures),
+        panels.not_exhibited(results, exhibits),
+    ]
     return Section("The fits", [opening, Figure(charts, caption), _table(results, pictures)])
 
 
@@ -104,7 +109,7 @@ def _takeaway(results: Results, pictures: tuple[Picture, ...]) -> str:
     return (
         f"{code(panels.exhibit_text(results, chosen.exhibit))} has a held-out "
         f"{metric_label(metric)} of {rounded(chosen.held_out)}"
-        f"{'; ' * bool(verdicts)}{listing(verdicts)}."
+        f"{'; ' if verdicts else ''}{listing(verdicts)}."
     )
 
 
@@ -113,7 +118,7 @@ def _key(results: Results, pictures: tuple[Picture, ...]) -> list[str]:
     field = (
         "Shading marks the class that is predicted."
         if plan.classes
-        else f"Contours mark the predicted {code(plan.target or '')}, and darker is higher."
+        else f"Contours mark the predicted {code(plan.target or '')}, and bluer is higher."
     )
     rows = "Dots are training rows"
     if min(len(canvas.target) for canvas in canvases) < plan.train + plan.validation:

@@ -61,12 +61,15 @@ def _figure(results: Results, name: str, losses: dict[str, Difference]) -> Figur
     caption = [
         takeaway,
         f"A grey square marks a feature whose effect may be chance: {unsure}."
-        * (0 < len(doubtful) < len(ranked)),
-        f"The chart shows the first {len(shown)} of {len(ranked):,}." * (len(shown) < len(ranked)),
+        if 0 < len(doubtful) < len(ranked)
+        else "",
+        f"The chart shows the first {len(shown)} of {len(ranked):,}."
+        if len(shown) < len(ranked)
+        else "",
     ]
     rows = [
         [code(feature), point(loss, metric), interval(loss, metric)] for feature, loss in ranked
     ]
-    unit = ", in percentage points" * chart.x.percent
+    unit = ", in percentage points" if chart.x.percent else ""
     header = ["Feature", "Change", interval_heading(plan.level)]
     return Figure([chart], caption, Table(f"The {change} of {code(name)}{unit}", header, rows))

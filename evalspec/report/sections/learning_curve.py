@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from evalspec.phrases import count
+from evalspec.phrases import count, listing
 from evalspec.report.charts import (
     HELD_OUT,
     TRAINING,
@@ -22,42 +22,66 @@ from evalspec.report.text import code, strong
 from evalspec.report.wording import fitted, metric_label
 from evalspec.results.evaluation import Results
 from evalspec.results.sections import Curve, LearningCurves
+from evalspec.vocabulary import METRICS
 
+_TITLE = "Would more rows help?"
 _ANSWERS = {
-    "improving": "More rows would probably help",
-    "levelled": "More rows would help little",
-    "unclear": "It is not clear whether more rows would help",
+    "improving": "More rows would probably help{}",
+    "levelled": "More rows would do little to help{}",
+    "unclear": "It is not clear whether more rows would help{}",
 }
+_NEAR_FLOOR = 0.1  # as a share of the loss
 
 
 def section(results: Results) -> Section:
     found: LearningCurves = results.sections["learning-curve"]
-    names = list(found.curves)
-    if results.plan.protocol.order:
-        how = "ever longer stretches of the recent past, and scored on the training rows after it"
-    elif found.folds == 1:
-        how = "a growing share of the training rows, and scored on the validation rows"
-    else:
-        how = f"a growing share of the training rows of {found.folds} folds, and scored on the fold"
+    names = [name for name, curve in found.curves.items() if len(curve.rows) > 1]
+    unscored = listing(code(name) for name in found.curves if name not in names)
     opening = Paragraph(
-        f"The selected candidate was refitted to {how}.",
-        "With more rows, its training and held-out scores close in on a limit between them.",
+        *_method(results, found),
         "Its setting was kept throughout, though more rows often favour a more flexible one.",
+        f"There is no curve for {unscored}, which cannot be scored with fewer rows."
+        if unscored
+        else "",
     )
-    charts = [_chart(results, name, found.curves[name], len(names)) for name in panels.drawn(names)]
-    first = found.curves[names[0]]
+    if not names:
+        return Section(_TITLE, [opening])
+    drawn = {name: found.curves[name] for name in panels.drawn(names)}
+    charts = [_chart(results, name, curve, len(names)) for name, curve in drawn.items()]
     caption = [
-        f"{_ANSWERS[first.outlook]} {fitted(results.models[names[0]])}."
-        if first.outlook != "levelled"
-        else f"The curves of {fitted(results.models[names[0]])} have met.",
+        _ANSWERS[drawn[names[0]].outlook].format(f" {fitted(results.models[names[0]])}") + ".",
         "The band is one standard error either side.",
         "Arrowheads mark scores beyond the edge of the chart."
-        * any((chart.y.low, chart.y.high) != (None, None) for chart in charts),
+        if any((chart.y.low, chart.y.high) != (None, None) for chart in charts)
+        else "",
+        "Sizes with too few rows to fit or score the candidate are left out."
+        if any(curve.unscored for curve in drawn.values())
+        else "",
         panels.left_out(names),
     ]
-    outlooks = [_outlook(results, name, found.curves[name]) for name in panels.drawn(names)]
-    figure = Figure(charts, caption, _table(results, found))
-    return Section("Would more rows help?", [opening, figure, *outlooks])
+    outlooks = [_outlook(results, name, curve) for name, curve in drawn.items()]
+    return Section(_TITLE, [opening, Figure(charts, caption, _table(results, found)), *outlooks])
+
+
+def _method(results: Results, found: LearningCurves) -> list[str]:
+    refitted, fits = (
+        "The selected candidate was refitted to",
+        {c.fits for c in found.curves.values()},
+    )
+    if found.fresh:
+        sets = " to ".join(map(str, sorted({min(fits), max(fits)}))) if fits else "many"
+        return [f"{refitted} {sets} fresh training sets of each size, and scored on new rows."]
+    if results.plan.protocol.order:
+        how = "ever longer stretches of the recent past, and scored on the training rows after them"
+    elif fits == {1}:
+        how = "a growing share of the training rows, and scored on the validation rows"
+    else:
+        how = "a growing share of each fold's training rows, and scored on the fold"
+    rows = results.plan.train + results.plan.validation
+    return [
+        f"{refitted} {how}.",
+        f"Some rows must be held out, so the curve stops short of the {rows:,} of the final fit.",
+    ]
 
 
 def _chart(results: Results, name: str, curve: Curve, charts: int) -> Chart:
@@ -78,25 +102,33 @@ def _chart(results: Results, name: str, curve: Curve, charts: int) -> Chart:
 
 def _outlook(results: Results, name: str, curve: Curve) -> Paragraph:
     metric = results.plan.metric
-    rounded, answer = column([curve.score[-1]], metric), strong(_ANSWERS[curve.outlook])
-    reasons = {
-        "improving": "That gain is more than chance, and a gap remains to be closed.",
-        "levelled": "With so little gap left, try a more flexible model or better features.",
-        "unclear": "A gap remains, but these rows show no gain beyond chance.",
-    }
+    rounded, answer = column([curve.score[-1]], metric), strong(_ANSWERS[curve.outlook].format(""))
     return Paragraph(
         f"For {code(name)}, going from {curve.rows[curve.halfway]:,} to "
         f"{count(curve.rows[-1], 'row')} takes the held-out {metric_label(metric)} from "
         f"{rounded(curve.score[curve.halfway])} to {rounded(curve.score[-1])}, against "
         f"{rounded(curve.train[-1])} in training.",
         f"{answer}.",
-        reasons[curve.outlook],
+        _reason(results, curve),
     )
+
+
+def _reason(results: Results, curve: Curve) -> str:
+    if curve.outlook != "levelled":
+        shown = curve.outlook == "improving"
+        return "That gain is more than chance." if shown else "That change could be chance."
+    score = curve.score[-1]
+    loss = 1 - score if METRICS[results.plan.metric].higher_is_better else score
+    if results.noise is not None and abs(score - results.noise) <= _NEAR_FLOOR * loss:
+        return "It is already close to the noise floor."
+    if curve.met:
+        return "The curves have met, so try a more flexible model or better features."
+    return "The held-out curve is nearly flat, so try another setting or better features."
 
 
 def _table(results: Results, found: LearningCurves) -> Table:
     metric, label = results.plan.metric, metric_label(results.plan.metric)
-    rounded = column((curve.score[-1] for curve in found.curves.values()), metric)
+    rounded = column((last for curve in found.curves.values() for last in curve.score[-1:]), metric)
     rows = [
         [code(name), f"{rows:,}", *map(rounded, scores)]
         for name, curve in found.curves.items()

@@ -83,7 +83,10 @@ def _lessons(results: Results, found: Optimism) -> list[str]:
             "The selection score is not shown to flatter it: the luck of picking the best is "
             "small here, or offset by fitting to fewer rows."
         )
+    skewed = any(kind.flatters and not (kind.mean.low or 0) > 0 for kind in found.kinds.values())
     return [
+        "A few draws with a ruinous winner widen the intervals of the means, so read the medians."
+        * skewed,
         "The training score flatters the winner, which was fitted to those very rows."
         if found.kinds["train"].flatters
         else "The training score is not shown to flatter the winner here.",

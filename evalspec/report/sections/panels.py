@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from evalspec.arrays import Floats
+from evalspec.phrases import listing
 from evalspec.report.charts import TRUTH, Axis, Line, Mark, Points, Size, chart_name
 from evalspec.report.numbers import column
 from evalspec.report.sweeps import setting
@@ -33,6 +34,12 @@ def left_out(items: Sequence[object]) -> str:
     if len(items) <= MOST_PANELS:
         return ""
     return f"The first {MOST_PANELS} of {len(items):,} are drawn; {code('results.json')} has all."
+
+
+def not_exhibited(results: Results, exhibits: Sequence[Exhibit]) -> str:
+    shown = {exhibit.model for exhibit in exhibits}
+    names = [code(model.name) for model in results.plan.declared if model.name not in shown]
+    return f"Not drawn: {listing(names)}." if names else ""
 
 
 def exhibit_text(results: Results, exhibit: Exhibit) -> str:

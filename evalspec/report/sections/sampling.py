@@ -1,4 +1,4 @@
-"""How the estimate varies from test set to test set, and its interval at many levels."""
+"""The spread of the estimate over other test sets of the same size."""
 
 from __future__ import annotations
 
@@ -32,10 +32,20 @@ def section(results: Results) -> Section:
             panels.left_out(names),
         )
     ]
-    for name in panels.drawn(names):
-        variation = found.variations[name]
-        own: list[Block] = [_figure(results, name, variation), *_levels(variation)]
+    drawn = panels.drawn(list(found.variations.values()))
+    for name, variation in zip(names, drawn):
+        alike = [other for other in drawn if other.metric == variation.metric]
+        own: list[Block] = [_figure(results, name, variation, alike), _levels(variation)]
         blocks += own if len(names) == 1 else [Section(named(results, name), own)]
+    advice = Paragraph(
+        "The normal interval is the estimate ± z standard deviations.",
+        "It is too narrow when rows are few, the bars are lopsided or a rate is near 0 or 1, so "
+        "quote the interval beside it.",
+        "That also allows for the overlap of the cross-validation folds, which the bars do not."
+        if any("cross-validation" in own.levels[0].estimate.allows_for for own in drawn)
+        else "",
+    )
+    blocks.insert(1 if len(names) > 1 else len(blocks), advice)
     return Section(_TITLE, blocks)
 
 
@@ -43,10 +53,13 @@ def _rounding(found: Variation) -> Rounding:
     return rounding(found.levels[0].estimate, found.metric)
 
 
-def _figure(results: Results, name: str, found: Variation) -> Figure:
+def _figure(results: Results, name: str, found: Variation, alike: list[Variation]) -> Figure:
     whole, rounded = found.distribution, _rounding(found)
     size: Size = "third" if found.smaller else "full"
     charts = [_chart(name, found, own, size) for own in (*found.smaller, whole)]
+    if len(alike) > 1 and not found.smaller:  # one axis for all shows whose spread is wider
+        edges = [edge for other in alike for edge in other.distribution.edges]
+        charts = [replace(charts[0], x=replace(charts[0].x, low=min(edges), high=max(edges)))]
     source = {
         "binomial": "The bars are the binomial distribution",
         "rows": "The bars come from resampling the scored rows",
@@ -61,7 +74,9 @@ def _figure(results: Results, name: str, found: Variation) -> Figure:
         else "These rows show no spread, so the normal approximation fails: trust the interval "
         "in the last column below.",
         "Single rows' losses need not look normal at all, yet their mean comes closer to it as "
-        "rows are added: that is the central limit theorem." * bool(found.smaller and whole.sd),
+        "rows are added: that is the central limit theorem."
+        if found.smaller and whole.sd
+        else "",
     ]
     return Figure(charts, caption)
 
@@ -70,7 +85,7 @@ def _chart(name: str, found: Variation, own: Distribution, size: Size) -> Chart:
     labelled, source = size == "full", "binomial" if found.source == "binomial" else "resampled"
     marks: list[Mark] = [
         Histogram(own.edges, own.chances, label=source * labelled),
-        Line(own.x, own.normal, label="normal" * labelled, colour="orange"),
+        Line(own.x, own.normal, label="normal" if labelled and own.sd > 0 else "", colour="orange"),
     ]
     if labelled:
         marks.append(Rule(x=found.value, label="estimate"))
@@ -82,7 +97,7 @@ def _chart(name: str, found: Variation, own: Distribution, size: Size) -> Chart:
     return Chart(chart_name(kind, name), alt, x, y, marks, title, size)
 
 
-def _levels(found: Variation) -> list[Block]:
+def _levels(found: Variation) -> Table:
     rounded, last = _rounding(found), found.levels[-1].estimate
     rows = [
         [
@@ -93,13 +108,7 @@ def _levels(found: Variation) -> list[Block]:
         ]
         for z, normal, estimate in found.levels
     ]
-    header = ["Level", "z", "Estimate ± z × spread", f"This report's ({code(last.method)})"]
-    return [
-        Table("The interval at each level: to be surer, it must be wider.", header, rows),
-        Paragraph(
-            "Quote the last column: the normal interval is too narrow when rows are few, the "
-            "bars are lopsided or a rate is near 0 or 1.",
-            "The last column also allows for the overlap of the cross-validation folds, which "
-            "the bars do not." * ("cross-validation" in last.allows_for),
-        ),
-    ]
+    caption = (
+        f"To be surer, an interval must be wider. This report's method is {code(last.method)}."
+    )
+    return Table(caption, ["Level", "z", "Normal interval", "This report's"], rows)
