@@ -52,7 +52,7 @@ def cached_run(folder):
 
 
 def rerun(rng, folder):
-    spec, table = "predict y; model bagging trees [100, 200]", tables.hills(rng, 25_000, 10)
+    spec, table = "predict y; model bagging trees [100, 200]", tables.hills(rng, 18_000, 10)
     timing.project(folder, spec, table)
     first = timing.best(partial(cached_run, folder), repeats=1)
     timing.project(folder, f'title "Other words"; {spec}', table)

@@ -104,7 +104,7 @@ FAMILIES = {
         counted=True,
     ),
     "stepwise": Family(
-        "forward selection of features, redone inside each fold",
+        "features added one at a time, afresh in each fold",
         "stepwise",
         (_count("size", "the number of features", lambda s: range(1, min(s.features, 30) + 1)),),
     ),

@@ -1,4 +1,4 @@
-"""Randomness derived from the seed and a step's name, so that adding a step moves no other."""
+"""Each named step has a random stream of its own, so that a new step disturbs no other."""
 
 from __future__ import annotations
 

@@ -50,7 +50,7 @@ METRICS = {
     "grade": Metric("grade", "the mean of the rows' grades", "grade", True, -inf, inf),
 }
 
-# The probability from which a row is called positive, unless the spec has a `threshold`.
+# The least probability that counts as positive, unless the spec has a `threshold`.
 EVEN_ODDS = 0.5
 
 CRITERIA = {
@@ -87,14 +87,14 @@ COMPARISON_METHODS = {
 }
 
 SECTIONS = {
-    "fits": "an underfit, the selected and an overfit candidate over the data",
+    "fits": "pictures of the selected fit, and of a stiffer and a looser one",
     "bias-variance": "each candidate's error, split into bias, variance and noise",
     "learning-curve": "error against the number of training rows",
-    "criteria": "cross-validation, AIC, AICc, BIC, MDL and VC side by side",
+    "criteria": "what each criterion would select, beside cross-validation",
     "coefficients": "the fitted coefficients, in the data's units",
     "importance": "how much worse the model does when a feature is shuffled",
     "calibration": "whether predicted probabilities come true as often as they say",
-    "sampling": "how the estimate varies from test set to test set",
+    "sampling": "the spread of the estimate over other test sets",
     "optimism": "how far training and selection error fall below the true error",
 }
 
@@ -113,7 +113,7 @@ FINDINGS = {
     "edge-of-range": "the selected value is at the end of the range tried",
     "tie": "several candidates share the best score",
     "degree-unsupported": "the data cannot determine a polynomial of that degree",
-    "extrapolation": "a few test rows outside the training range carry the error",
+    "extrapolation": "most of the error is in a few rows beyond the training range",
     "separation": "the features split the classes perfectly, so no best logistic fit exists",
     "not-converged": "a fit failed or stopped before it converged",
     "undefined-metric": "a metric has no value on these rows",

@@ -28,7 +28,7 @@ def run(
     """Run a spec, given as a path, as text, or as `evalspec.parse` gives it.
 
     Args:
-        data: A path, a pandas or polars frame, or a dict of arrays, in place of the spec's data.
+        data: In place of the spec's data: a path, a data frame, or a dict of arrays.
         draft: Keep the test set shut.
         jobs: How many cores to use; all of them by default.
         cluster: The address of a Dask scheduler to do the fits.

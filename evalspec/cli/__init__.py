@@ -1,1 +1,1 @@
-"""Arguments and exit status. The only code that prints."""
+"""The `evalspec` command. No other code prints."""

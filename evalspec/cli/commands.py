@@ -50,8 +50,8 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
-    epilog="Exit status: 0 done; 1 a requirement failed, or a check found a difference; "
-    "2 a mistake in the spec, data or command; 3 a requirement is undecided; 70 a bug in evalspec.",
+    epilog="Exit status: 0 for success; 1 for a failed requirement or check; 2 for a mistake in "
+    "what was given; 3 for an undecided requirement; 70 for a bug in evalspec.",
 )
 @click.version_option(__version__, message="evalspec %(version)s")
 def evalspec() -> None:

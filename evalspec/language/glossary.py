@@ -64,7 +64,7 @@ STATEMENTS = {
     ),
     "metric": _usage("what to measure; the first selects and compares", "metric rmse, mae"),
     "threshold": _usage(
-        "the probability from which a row is called positive",
+        "the least probability that counts as positive",
         "threshold 0.3",
         "threshold for recall 80%",
     ),

@@ -1,4 +1,4 @@
-"""The mean or the vote of the k nearest rows: one search at the largest k, then running sums."""
+"""The mean or the vote of the k nearest rows. A single search serves every k."""
 
 from __future__ import annotations
 

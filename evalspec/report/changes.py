@@ -75,8 +75,8 @@ def _answer(move: Move, changes: Changes) -> list[str]:
         return [*sentences, f"It is the same, row for row, on the {rows} that both share."]
     where = f"Paired on the {rows} that both share" if difference.paired else "As separate samples"
     p = numbers.p_clause(move.p_adjusted, 1 - difference.level)
-    adjusted = " after adjustment" * (move.p_adjusted != difference.p)
-    tested = f", {p}{adjusted}" * (move.p_adjusted is not None)
+    adjusted = " after adjustment" if move.p_adjusted != difference.p else ""
+    tested = f", {p}{adjusted}" if move.p_adjusted is not None else ""
     direction = "higher" if METRICS[metric].higher_is_better else "lower"
     sentences.append(
         f"{where}, the change is {numbers.stated(difference, metric)}{tested}; "
@@ -112,6 +112,8 @@ def _about_rows(changes: Changes) -> list[str]:
 def _sections(changes: Changes) -> dict[str, list[str]]:
     plan, data = [*map(_change, changes.plan)], [*map(_change, changes.data)]
     winner = changes.winner
+    if changes.new_plan and not plan:
+        plan = ["it changed in a way that the spec's lines show"]
     sections = {
         "Winner": [f"{_fit(winner.old)} → {_fit(winner.new)}"] if winner else [],
         "Requirements": [
@@ -124,8 +126,8 @@ def _sections(changes: Changes) -> dict[str, list[str]]:
             else f"gone: {code(found.what)}"
             for found in changes.findings
         ],
-        "Plan": plan or ["it changed in a way that the spec's lines show"] * changes.new_plan,
-        "Data": ["its content changed"] * changes.new_data + data,
+        "Plan": plan,
+        "Data": ["its content changed", *data] if changes.new_data else data,
     }
     return {title: items for title, items in sections.items() if items}
 
@@ -136,8 +138,9 @@ def _change(change: Change) -> str:
         before, after = dict.fromkeys(old or ()), dict.fromkeys(new or ())
         added = [code(item) for item in after if item not in before]
         removed = [code(item) for item in before if item not in after]
-        parts = [f"added {listing(added)}"] * bool(added)
-        parts += [f"removed {listing(removed)}"] * bool(removed)
+        parts = [f"added {listing(added)}"] if added else []
+        if removed:
+            parts.append(f"removed {listing(removed)}")
         return f"{change.what}: {'; '.join(parts) or 'in another order'}"
     return f"{change.what}: {_value(old)} → {_value(new)}"
 
@@ -159,4 +162,4 @@ def _spec_lines(changes: Changes) -> list[str]:
     lines = [f"- {line}" for line in changes.removed_lines[:_MOST_LINES]]
     lines += [f"+ {line}" for line in changes.added_lines[:_MOST_LINES]]
     more = len(changes.removed_lines) + len(changes.added_lines) - len(lines)
-    return [*map(literal, lines)] + [f"… and {count(more, 'more line')}"] * bool(more)
+    return [*map(literal, lines)] + ([f"… and {count(more, 'more line')}"] if more else [])

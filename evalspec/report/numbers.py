@@ -31,7 +31,7 @@ class Rounding:
         if value is None or not isfinite(value):
             return UNDEFINED
         value = float(value) * (100 if self.percent else 1)
-        decimals = min(self.decimals, self.most - 1 - _magnitude(value))
+        decimals = min(self.decimals, self.most - 1 - _magnitude(value)) if value else self.decimals
         rounded = round(value, min(decimals, 300)) + 0.0  # adding 0 turns −0 into 0
         power = _magnitude(rounded)
         word, size = ("million", 6) if decimals > -8 else ("billion", 9)

@@ -46,7 +46,7 @@ def selection_phrase(protocol: Protocol) -> str:
             ordered = " in time order" if protocol.order else ""
             return f"{protocol.folds}-fold cross-validation{ordered}{repeated}"
         case "loocv":
-            return f"leave-one-{'group-' * bool(protocol.group)}out cross-validation"
+            return f"leave-one-{'group-' if protocol.group else ''}out cross-validation"
         case "folds":
             return f"cross-validation on the folds in {code(protocol.fold_column or '')}"
         case "validation":

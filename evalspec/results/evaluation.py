@@ -50,7 +50,7 @@ class DataSummary:
 @dataclass(frozen=True)
 class Candidate:
     params: Params
-    train: float | None  # the first metric of a fit to all training rows, on those rows
+    train: float | None  # the first metric on the training rows, with none held out
     score: float | None  # the selection score: the first metric held out, or the criterion
     se: float | None
     status: str = "ok"  # or "separated", "not-converged", "failed"
@@ -169,7 +169,7 @@ class Results:
     plan: Plan
     data: DataSummary
     winner: str | None  # None among several hypotheses, where nothing is selected
-    estimates: Estimates  # the winner's; with `split none`, those of the whole procedure
+    estimates: Estimates  # the winner's; under `split none`, of selecting and fitting together
     models: dict[str, ModelResult]
     hypotheses: dict[str, HypothesisResult]
     rows: RowRecord

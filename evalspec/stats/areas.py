@@ -89,7 +89,7 @@ class Area:
         return sqrt(together @ together + alone) / len(arms)
 
     def delong_against(self, other: Area, sampling: Sampling, normal: bool) -> Interval:
-        """DeLong's paired test: with Welch's degrees of freedom, or else with z."""
+        """DeLong's paired test. Its degrees of freedom are Welch's, unless `normal` asks for z."""
         assert self.auc and other.auc
         influence = self.auc.influence - other.auc.influence
         by_row = self.auc.delong(influence)

@@ -27,6 +27,10 @@ def section(results: Results) -> Section:
     if everyone:
         blocks.append(_glossary(results))
     blocks += [*residuals.blocks(results), *classes.blocks(results)]
+    if rest := [code(b.name) for b in wording.behaviours(results)[wording.MOST_BEHAVIOURS :]]:
+        blocks.append(
+            Paragraph(f"To save room, there is no separate figure for {listing(rest, 'or')}.")
+        )
     return Section("Assessment", [b for b in blocks if not isinstance(b, Paragraph) or b.sentences])
 
 

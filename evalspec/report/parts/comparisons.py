@@ -36,9 +36,10 @@ def in_brief(results: Results) -> list[str]:
     if decided == len(compared):
         tally = f"All {decided:,} comparisons show which is better."
     elif decided:
+        show = "shows" if decided == 1 else "show"
         tally = (
-            f"Of {len(compared):,} comparisons, {decided:,} show{'s' * (decided == 1)} which is "
-            "better; for the rest there is not enough data to tell."
+            f"Of {len(compared):,} comparisons, {decided:,} {show} which is better; "
+            "for the rest there is not enough data to tell."
         )
     else:
         tally = f"In all {len(compared):,} comparisons there is not enough data to tell."

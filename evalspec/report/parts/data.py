@@ -33,15 +33,11 @@ def reading(data: DataSummary) -> list[str]:
         "simulated": f"The spec simulates {rows}, so the truth is known.",
         "the data": f"The data has {rows}.",
     }.get(data.source or "", f"{code(PurePath(data.source or '').name)} has {rows}.")
-    dropped = [
-        f"{n:,} {'was' if n == 1 else 'were'} {backticked(reason)}"
-        for reason, n in data.dropped.items()
-        if n
-    ]
+    dropped = [f"{count(n, 'row')} {backticked(why)}" for why, n in data.dropped.items() if n]
     return [
         origin,
         f"How it was read: {backticked('; '.join(data.reading))}." if data.reading else "",
-        f"Of the rows, {listing(dropped)}, which leaves {data.rows_used:,}." if dropped else "",
+        f"Dropping {listing(dropped)} leaves {data.rows_used:,}." if dropped else "",
     ]
 
 
@@ -74,7 +70,7 @@ def columns(data: DataSummary) -> Table:
         [code(c.name) if c.name else "(no name)", c.kind, c.role, f"{c.gaps:,}"]
         for c in data.columns
     ]
-    header = ["Column", "Type", "Role", "Gaps"]
+    header = ["Column", "Type", "Role", "Missing"]
     return Table("The columns, as they were read.", header, rows, "lll", len(rows) > _OPEN_ROWS)
 
 

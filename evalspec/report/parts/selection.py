@@ -71,7 +71,7 @@ def _explanation(plan: Plan) -> list[str]:
     )
     if not several:
         return [f"{each} {how}."]
-    rule = "Each model's simplest candidate within one standard error of its best was taken."
+    rule = "Each model took the simplest candidate that was within a standard error of its best."
     return [
         f"{each} {how}.",
         rule if protocol.one_se else "",

@@ -27,7 +27,7 @@ from evalspec.report.charts import (
     chart_name,
     floats,
 )
-from evalspec.report.document import Block, Figure, Table
+from evalspec.report.document import Block, Figure, Paragraph, Table
 from evalspec.report.estimate_charts import focused, metric_axis
 from evalspec.report.numbers import column, number
 from evalspec.report.parts import candidates
@@ -45,18 +45,24 @@ _OFF_THE_CHART = "Arrowheads mark scores beyond the edge of the chart."
 def blocks(results: Results) -> list[Block]:
     """The first curve large, which is the winner's if it has one, and the others small."""
     models = sorted(results.models.values(), key=lambda model: model.name != results.winner)
-    swept = [(m, line) for m in models[:_MOST_CURVES] if (line := sweep(m.plan, m.selected))]
+    swept = [(m, line) for m in models if (line := sweep(m.plan, m.selected))]
     found: list[Block] = []
     if swept:
         model, line = swept[0]
         charts = _charts(results, model, line, "full")
         caption = [*_takeaway(results, model, line), *_key(results, charts, [line])]
         found.append(Figure(charts, caption, candidates.table(results.plan, model)))
-    if others := swept[1:]:
+    if others := swept[1:_MOST_CURVES]:
         charts = [_charts(results, model, line, "half")[0] for model, line in others]
         settings = listing((wording.fitted(model) for model, _ in others), most=_MOST_CURVES)
-        subject = "The other model" if len(others) == 1 else "The other models"
-        caption = [f"{subject} did best as {settings}.", *_key(results, charts, [])]
+        caption = [
+            f"The other selected {'candidate is' if len(others) == 1 else 'candidates are'} "
+            f"{settings}.",
+            *_key(results, charts, []),
+            f"Only {_MOST_CURVES} of the {len(swept):,} curves are drawn; the tables have all."
+            if len(swept) > _MOST_CURVES
+            else "",
+        ]
         found.append(Figure(charts, caption))
     first = swept[0][0] if swept else None
     return found + [
@@ -66,8 +72,12 @@ def blocks(results: Results) -> list[Block]:
     ]
 
 
-def descents(results: Results) -> list[Figure]:
-    return [_descent(m) for m in results.models.values() if len(m.losses) > 1][:_MOST_CURVES]
+def descents(results: Results) -> list[Block]:
+    models = [model for model in results.models.values() if len(model.losses) > 1]
+    found: list[Block] = [_descent(model) for model in models[:_MOST_CURVES]]
+    if len(models) > _MOST_CURVES:
+        found.append(Paragraph(f"Only {_MOST_CURVES} of the {len(models):,} descents are drawn."))
+    return found
 
 
 def _charts(results: Results, model: ModelResult, line: Sweep, size: Size) -> list[Chart]:
@@ -157,7 +167,10 @@ def _key(results: Results, charts: list[Chart], lines: list[Sweep]) -> list[str]
     noise = column([results.noise], results.plan.metric)(results.noise)
     return [
         "The band is one standard error either side." if banded else "",
-        f"No model can be expected to beat the noise floor of {noise}."
+        "The true score is measured on many new rows from the simulation."
+        if any(mark.label == "true" for chart in charts for mark in chart.marks if lines)
+        else "",
+        f"The noise floor, {noise}, is what the truth itself scores: no model can expect better."
         if lines and results.noise is not None
         else "",
         _OFF_THE_CHART if any(c.y.high is not None or c.y.low is not None for c in charts) else "",

@@ -75,6 +75,9 @@ def _blocks(results: Results, column: str, slices: Sequence[Slice]) -> list[Bloc
         caption = f"The {wording.metric_label(metric)} of each, with its interval"
         folded = bool(slices[0].estimates)
         blocks.append(_grid(caption, column, slices, list(map(code, names)), cells, folded))
+    if rest := list(slices[0].by_name)[_MOST_NAMES:]:
+        where = f"{code('results.json')} has"
+        blocks.append(Paragraph(f"To save room, only {where} {listing(map(code, rest))}."))
     return blocks
 
 
