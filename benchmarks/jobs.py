@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression
 
 from benchmarks import tables, timing
 from benchmarks.race import LONG_SEARCH, Race
+from benchmarks.sweeps import polynomial
 
 SCRIPT = Path(__file__).with_name("peer_script.py")
 
@@ -62,17 +63,19 @@ def point_estimates(y, probability):
     }
 
 
-def bias_variance(rng, _):
+def bias_variance(shortcut, rng, _):
     table = tables.curve(rng, 400)
     ours = timing.run("predict y; model poly degree 1..20; report bias-variance", table)
     training = (ours.outcome.rows["part"] == "train").to_numpy()
     powers, y = np.vander(table["x"], 21, increasing=True), table["y"]
 
     def expected_loss(degree):
-        x = powers[:, 1 : degree + 1]
+        x = powers[:, 1 : degree + 1 if shortcut else 2]
+        model = LinearRegression() if shortcut else polynomial(degree)
         parts = x[training], y[training], x[~training], y[~training]
-        return bias_variance_decomp(LinearRegression(), *parts, "mse", 200, random_seed=0)[0]
+        return bias_variance_decomp(model, *parts, "mse", 200, random_seed=0)[0]
 
     theirs = timing.best(lambda: [expected_loss(degree) for degree in range(1, 21)], repeats=3)
     errors = ours.outcome.estimates["mse"].value / min(theirs.outcome)
-    return Race("mlxtend, 200 fits a degree", ours.seconds, theirs.seconds, errors)
+    peer = "mlxtend, on powers made beforehand" if shortcut else "mlxtend, with a pipeline"
+    return Race(peer, ours.seconds, theirs.seconds, errors)

@@ -26,6 +26,7 @@ class Race(NamedTuple):
 
 def race(spec, table, peer, settings):
     """`settings(folds, jobs)` names each way to set up the peer. The quickest counts."""
+    start_workers()
     ours = timing.run(f"predict y; {spec}", table)
     rows = ours.outcome.rows
     training = (rows["part"] == "train").to_numpy()
@@ -40,9 +41,14 @@ def race(spec, table, peer, settings):
     return Race(", ".join(filter(None, [peer, name])), ours.seconds, theirs.seconds, errors)
 
 
-def quickest(settings, folds, x, y):
-    # Neither starting the workers nor their import of scikit-learn is charged to the peer.
+def start_workers():
+    """Neither side is charged for starting its workers, nor for their import of scikit-learn."""
     Parallel(2)(delayed(DummyRegressor)() for _ in range(64))
+    table = tables.hills(np.random.default_rng(0), 2_500, 10)
+    timing.run("predict y; model mlp width [8, 32]", table, repeats=2)
+
+
+def quickest(settings, folds, x, y):
     timed = {}
     for jobs in 2, 1:
         for name, model in settings(folds, jobs).items():

@@ -37,6 +37,7 @@ _RACES = {
     "The whole command, one-line spec, 392 rows": (partial(jobs.whole_command, 392), 2),
     "The whole command, one-line spec, 1,000,000 rows": (partial(jobs.whole_command, 10**6), 10),
     "Two sets of 1,000,000 saved predictions": (jobs.saved_predictions, 2),
-    "`bias-variance`, `poly degree 1..20`, 400 rows": (jobs.bias_variance, 20),
+    "`bias-variance`, `poly degree 1..20`, 400 rows": (partial(jobs.bias_variance, False), 20),
+    "The same `bias-variance`": (partial(jobs.bias_variance, True), 20),
 }
 ROWS = {label: partial(cells, *race) for label, race in _RACES.items()}

@@ -1,9 +1,10 @@
 """The sweeps and their peers. A table is a quarter larger than its training rows."""
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier
 from sklearn.linear_model import LassoCV, LinearRegression, LogisticRegressionCV, RidgeCV
-from sklearn.model_selection import GridSearchCV, LeaveOneOut
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -15,33 +16,56 @@ from benchmarks import tables
 from benchmarks.race import race
 
 TREES = range(10, 201, 10)
+SQUARED_ERROR = "neg_mean_squared_error"
 
 
-def searched(spec, table, models, grid, scoring="neg_mean_squared_error", cv=None):
+class LeaveOneOutSearch(BaseEstimator):
+    """A loop over `cross_val_score`. With so many fits GridSearchCV takes far longer."""
+
+    def __init__(self, degrees, n_jobs=None):
+        self.degrees, self.n_jobs = degrees, n_jobs
+
+    def fit(self, x, y):
+        def score(degree):
+            powers = PolynomialFeatures(degree, include_bias=False).fit_transform(x)
+            settings = {"cv": LeaveOneOut(), "scoring": SQUARED_ERROR, "n_jobs": self.n_jobs}
+            return cross_val_score(LinearRegression(), powers, y, **settings).mean()
+
+        self.best_ = polynomial(max(self.degrees, key=score)).fit(x, y)
+        return self
+
+    def predict(self, x):
+        return self.best_.predict(x)
+
+
+def searched(spec, table, models, grid, scoring=SQUARED_ERROR):
     """Against GridSearchCV over each of `models`, a dict by name."""
 
     def settings(folds, jobs):
         return {
-            name: GridSearchCV(model, grid, scoring=scoring, cv=cv or folds, n_jobs=jobs)
+            name: GridSearchCV(model, grid, scoring=scoring, cv=folds, n_jobs=jobs)
             for name, model in models.items()
         }
 
     return race(spec, table, "GridSearchCV", settings)
 
 
-def polynomials(rng, rows, degree, how="", cv=None):
-    model = make_pipeline(PolynomialFeatures(include_bias=False), LinearRegression())
-    grid = {"polynomialfeatures__degree": range(1, degree + 1)}
-    spec = f"model poly degree 1..{degree}; {how}"
-    return searched(spec, tables.curve(rng, rows), {"": model}, grid, cv=cv)
+def polynomial(degree=1):
+    return make_pipeline(PolynomialFeatures(degree, include_bias=False), LinearRegression())
 
 
 def poly(rng, _):
-    return polynomials(rng, 125_000, 20)
+    grid = {"polynomialfeatures__degree": range(1, 21)}
+    return searched("model poly degree 1..20", tables.curve(rng, 125_000), {"": polynomial()}, grid)
 
 
 def loocv(rng, _):
-    return polynomials(rng, 2_500, 10, "select by loocv", LeaveOneOut())
+    return race(
+        "model poly degree 1..10; select by loocv",
+        tables.curve(rng, 2_500),
+        "`cross_val_score`",
+        lambda folds, jobs: {"": LeaveOneOutSearch(range(1, 11), jobs)},
+    )
 
 
 def ridge(rng, _):

@@ -23,6 +23,7 @@ class Options:
     progress: Callable[[str, int, int], None] = _unheard
     notify: Callable[[str], None] = _unheard
     render: Render = render_here
+    more_runs: bool = False  # whether this process may well run another spec
 
     @contextmanager
     def runtime(self) -> Iterator[Runtime]:
@@ -30,5 +31,7 @@ class Options:
         from evalspec.store.cache import DiskCache
 
         cache = DiskCache(self.allow_import) if self.cache else None
-        with executor(self.jobs, self.cluster) as workers:
+        # A worker that stayed would miss an edit to the user's own module.
+        keep_workers = self.more_runs and not self.allow_import
+        with executor(self.jobs, self.cluster, keep_workers) as workers:
             yield Runtime(workers, cache, self.progress)

@@ -42,7 +42,7 @@ def run(
     written there until `Result.save`.
     """
     modules = [allow_import] if isinstance(allow_import, str) else allow_import
-    return run_with(Options(jobs, cluster, cache, modules), spec, data, draft)
+    return run_with(Options(jobs, cluster, cache, modules, more_runs=True), spec, data, draft)
 
 
 def run_with(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import watchfiles
@@ -23,6 +24,7 @@ def watch(run: Run) -> Status:
     [spec] = run.specs
     if not spec.is_file():
         raise mistake(f"there is no spec `{spec}`", help="`evalspec init DATA` writes one")
+    run.options = replace(run.options, more_runs=True)
     while True:
         state = _state([spec])
         state |= _state(inputs_of(spec, run.data))

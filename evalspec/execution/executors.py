@@ -14,7 +14,9 @@ from evalspec.runtime import Executor
 
 
 @contextmanager
-def executor(jobs: int | None = None, cluster: str | None = None) -> Iterator[Executor]:
+def executor(
+    jobs: int | None = None, cluster: str | None = None, keep_workers: bool = False
+) -> Iterator[Executor]:
     """`jobs` is the most cores to use here, and None is all. No choice changes a digit."""
     if jobs is not None and jobs < 1:
         raise mistake(
@@ -33,5 +35,5 @@ def executor(jobs: int | None = None, cluster: str | None = None) -> Iterator[Ex
             with connected(cluster) as remote:
                 yield remote
         else:
-            with closing(Local(jobs)) as local:
+            with closing(Local(jobs, keep_workers)) as local:
                 yield local

@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalspec import limits
 from evalspec.arrays import thread_limit
+from evalspec.execution import resting
 from evalspec.execution.parcel import packed
 from evalspec.runtime import Outcome, Shared, Unit
 
@@ -35,8 +36,8 @@ _COPIES = 5  # of the shared data, in a worker that is fitting
 
 
 class Local:
-    def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
+    def __init__(self, jobs: int, keep_workers: bool = False) -> None:
+        self._jobs, self._keep_workers = jobs, keep_workers
         self._workers: dict[int, Worker] = {}
         self._lock = threading.Lock()
         self._closed = False
@@ -55,15 +56,15 @@ class Local:
             batch.in_thread(partial(batch.work_here, self._jobs))
             for done in range(len(units)):
                 while not widened and batch.waiting:
-                    slow = not batch.wait(SLOW_UNIT_SECONDS)
-                    if holds_gil:
-                        foreseen = (monotonic() - start) * len(units) / (done + 1)
-                        widened = self._gil_seconds + foreseen >= PROCESS_SECONDS
+                    arrived = batch.wait(SLOW_UNIT_SECONDS)
+                    pace = (monotonic() - start) / (done + 1)
+                    if holds_gil and not self._has_workers():
+                        widened = self._gil_seconds + pace * len(units) >= PROCESS_SECONDS
                     else:
-                        widened = slow
+                        widened = pace >= SLOW_UNIT_SECONDS
                     if widened:
                         self._widen(batch, holds_gil)
-                    if not slow:
+                    if arrived:
                         break
                 yield batch.next()
         finally:
@@ -75,7 +76,13 @@ class Local:
         with self._lock:
             self._closed = True
         for worker in self._workers.values():
-            worker.stop()
+            if self._keep_workers and worker.rest():
+                resting.keep(worker)
+            else:
+                worker.stop()
+
+    def _has_workers(self) -> bool:
+        return bool(self._workers) or (self._keep_workers and resting.count() > 0)
 
     def _widen(self, batch: _Batch, holds_gil: bool) -> None:
         for lane in range(min(self._jobs - 1, len(batch.waiting))):
@@ -101,7 +108,8 @@ class Local:
                 if (lane + 1) * size < limits.available_memory():
                     # A daemon process, as in a multiprocessing pool, asserts that it has no child.
                     with suppress(OSError, NotImplementedError, AssertionError):
-                        self._workers[lane] = Worker()
+                        rested = resting.take() if self._keep_workers else None
+                        self._workers[lane] = rested or Worker()
             return self._workers.get(lane)
 
 

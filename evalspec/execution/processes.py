@@ -22,6 +22,7 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from evalspec.arrays import thread_limit
 from evalspec.diagnostics import mistake
 
+_LAST_UNIT_SECONDS = 0.05  # for the thread that has just handed in its last outcome
 _shared: Any = None  # in the worker
 
 
@@ -29,7 +30,6 @@ class Worker:
     """Starts at once, and loads the families that are in use here while the run goes on."""
 
     def __init__(self) -> None:
-        families = [name for name in list(sys.modules) if name.startswith("evalspec.models.")]
         self._pool = ProcessPoolExecutor(1)
         self._holds: object = self
         self.lock = threading.Lock()  # held by the one thread that drives it
@@ -38,7 +38,25 @@ class Worker:
         if hasattr(signal, "pthread_sigmask"):
             resource_tracker.ensure_running()  # its start would clear the mask
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        self._started = self._pool.submit(_start, os.getpid(), families)
+        self._pool.submit(_start, os.getpid())
+        self._load()
+
+    def wake(self) -> bool:
+        """Readies it for another run. False if it has died since."""
+        with suppress(BrokenProcessPool):
+            self._load()
+            return self.ready()
+        return False
+
+    def rest(self) -> bool:
+        """Lets go of the run's data. False if it is in mid-unit, or dead."""
+        if self.lock.acquire(timeout=_LAST_UNIT_SECONDS):
+            self._holds = self
+            self.lock.release()
+            with suppress(BrokenProcessPool):
+                self._pool.submit(_keep, pickle.dumps(None))
+                return True
+        return False
 
     def ready(self) -> bool:
         """Waits for the start, and says whether it went well."""
@@ -55,6 +73,10 @@ class Worker:
     def stop(self) -> None:
         self._pool.shutdown(kill_workers=True)
 
+    def _load(self) -> None:
+        families = [name for name in list(sys.modules) if name.startswith("evalspec.models.")]
+        self._started = self._pool.submit(_import, families)
+
     def _call(self, *call: Any) -> Any:
         try:
             return self._pool.submit(*call).result()
@@ -65,9 +87,12 @@ class Worker:
             ) from None
 
 
-def _start(parent: int, families: Sequence[str]) -> None:
+def _start(parent: int) -> None:
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
-    for name in families:
+
+
+def _import(modules: Sequence[str]) -> None:
+    for name in modules:
         import_module(name)
 
 

@@ -176,18 +176,21 @@ def _filled(values: Floats, gaps: Flags, fills: Floats) -> Floats:
 
 
 def _leja(values: Floats, first: Floats, degree: int) -> tuple[Floats, Floats]:
-    features = np.arange(len(values))
-    nodes, scales = [first], []
+    values = np.ascontiguousarray(values)
+    starts = np.arange(len(values))[:, None] * values.shape[1]
+    nodes, heights = [first[:, None]], []
     product = np.ones(values.shape)
     distance = np.empty(values.shape)
-    for _ in range(degree):
-        np.subtract(values, nodes[-1][:, None], out=distance)
-        product *= np.abs(distance, out=distance)
-        peak = product.argmax(axis=1)
-        scales.append(reciprocal(product[features, peak]))
-        nodes.append(values[features, peak])
-        product *= scales[-1][:, None]
-    return np.array(nodes), np.array(scales)
+    with np.errstate(all="ignore"):  # a feature that has run out of values goes on as NaN
+        for _ in range(degree):
+            np.subtract(values, nodes[-1], out=distance)
+            product *= np.abs(distance, out=distance)
+            peak = starts + product.argmax(axis=1, keepdims=True)
+            nodes.append(values.take(peak))
+            heights.append(product.take(peak))
+            product *= 1 / heights[-1]
+    scales = reciprocal(np.array(heights)[..., 0])
+    return np.array(nodes)[..., 0], scales * np.logical_and.accumulate(scales > 0)
 
 
 def _after_twin(nodes: Floats) -> Flags:

@@ -25,7 +25,7 @@ from evalspec.plan import Learner
 # A leaf holds at least one row in this many, but never needs more than the usual 20 rows.
 _ROWS_FOR_LEAF_ROW = 50
 _LEAF_ROWS = 20
-_THREADED_ROWS = 5_000
+_THREADED_ROWS = 30_000
 
 
 def independent_parts(learner: Learner) -> list[list[int]]:

@@ -67,7 +67,8 @@ class Expansion:
 
 
 def count(params: Params, name: str, default: int = 0) -> int:
-    return int(amount(params, name, default))
+    value = params.get(name)
+    return value if type(value) is int else int(amount(params, name, default))
 
 
 def amount(params: Params, name: str, default: float = 0.0) -> float:

@@ -12,7 +12,7 @@ import pytest
 
 from evalspec.arrays import cores
 from evalspec.diagnostics import EvalspecError
-from evalspec.execution import local
+from evalspec.execution import local, resting
 from evalspec.execution.executors import executor
 from evalspec.execution.parcel import packed
 from tests.execution import units
@@ -82,6 +82,28 @@ def test_a_worker_process_gets_the_data_once_and_ends_with_the_run(tmp_path, eag
     (worker,) = seen - {os.getpid()}
     assert shared.receipts() == ["x"]
     assert not psutil.pid_exists(worker)
+
+
+def worker_of_a_run(folder, meeting):
+    with executor(2, keep_workers=True) as running:
+        met = running.map(units.meet, units.Counted(folder), [meeting] * 2, True)
+        (worker,) = {pid for _, pid in met} - {os.getpid()}
+    return worker
+
+
+@several_cores
+def test_a_kept_worker_serves_the_next_run_is_replaced_if_killed_and_leaves_in_time(
+    tmp_path, eager, monkeypatch
+):
+    while left_by_other_tests := resting.take():
+        left_by_other_tests.stop()
+    first = worker_of_a_run(tmp_path, "a")
+    assert worker_of_a_run(tmp_path, "b") == first
+    psutil.Process(first).kill()
+    monkeypatch.setattr(resting, "SECONDS", 0.1)
+    second = worker_of_a_run(tmp_path, "c")
+    assert second != first
+    units.wait_for(lambda: not psutil.pid_exists(second))
 
 
 @several_cores
