@@ -107,7 +107,7 @@ def twins(cells: pl.Series) -> list[str]:
 
 
 def parse(cells: pl.Series, mark: str, gaps: Gaps) -> Parsed:
-    plain = cells if mark == "." else _marks_swapped(cells)
+    plain = cells if mark == "." else _first_comma_swapped(cells)
     cast = plain.cast(pl.Float64, strict=False)
     values = cast.to_numpy()
     odd = np.flatnonzero(~np.isfinite(values))
@@ -117,7 +117,8 @@ def parse(cells: pl.Series, mark: str, gaps: Gaps) -> Parsed:
     words = cells.gather(odd).str.strip_chars().str.to_lowercase()
     values[odd] = np.nan
     odd = odd[~words.is_in(gaps.among_numbers).fill_null(True).to_numpy()]
-    texts = plain.gather(odd).str.strip_chars()
+    texts = cells.gather(odd).str.strip_chars()
+    texts = texts if mark == "." else _marks_swapped(texts)
     numbers, units = texts.cast(pl.Float64, strict=False), {}
     if numbers.has_nulls():
         numbers, signs = _ornamented(texts)
@@ -134,9 +135,14 @@ def parse(cells: pl.Series, mark: str, gaps: Gaps) -> Parsed:
 
 
 def _marks_swapped(cells: pl.Series) -> pl.Series:
-    if cells.str.contains(".", literal=True).any():
-        return cells.str.replace_many([",", "."], [".", ","])
-    return cells.str.replace_all(",", ".", literal=True)
+    return cells.str.replace_many([",", "."], [".", ","])
+
+
+def _first_comma_swapped(cells: pl.Series) -> pl.Series:
+    """As `_marks_swapped` for the cells that are then plain numbers, and quicker."""
+    swapped = cells.str.replace(",", ".", literal=True)
+    without_comma = cells.filter(swapped == cells)
+    return _marks_swapped(cells) if without_comma.str.contains(".", literal=True).any() else swapped
 
 
 def _ornamented(texts: pl.Series) -> tuple[pl.Series, pl.Series]:

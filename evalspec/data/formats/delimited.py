@@ -17,10 +17,11 @@ from evalspec.data.formats.quoting import QUOTE, blanks_as_tabs, is_regular, req
 from evalspec.data.formats.separators import BLANKS, SEPARATOR_NAMES, detect_separator
 from evalspec.data.formats.sheet import Sheet, row_numbers
 from evalspec.diagnostics import mistake
+from evalspec.limits import available_memory
 from evalspec.spec import ReadOptions
 
 _NEWLINE = ord("\n")
-_BLOCK = 1 << 19
+_BLOCK = 1 << 20
 _COLUMN_BYTES, _POSITION_BYTES = 5000, 48
 
 
@@ -49,7 +50,8 @@ def split_cells(
         help = 'write one plain character, such as `separator ";"` or `separator "\\t"`'
         raise mistake(f"`{separator}` cannot separate cells", options.span, help)
     mark = b"\t" if separator == BLANKS else separator.encode()
-    require_room(_POSITION_BYTES * (_count(content, _NEWLINE) + _count(content, QUOTE)), name)
+    if len(content) > _BLOCK and _POSITION_BYTES * len(content) > available_memory():
+        require_room(_POSITION_BYTES * (_count(content, _NEWLINE) + _count(content, QUOTE)), name)
     quotes = _positions(content, QUOTE)
     marks = b" \t" if separator == BLANKS else mark
     if not is_regular(content, quotes, marks):
@@ -104,7 +106,8 @@ def _counter(content: bytes, byte: int) -> Callable[[Integers], Integers]:
     """How often a byte occurs before given positions, from a bitmap with running counts."""
     bitmap = _scanned(content, byte, lambda found, _: np.packbits(found, bitorder="little"))
     words = np.append(bitmap, np.zeros(-len(bitmap) % 8, np.uint8)).view("<u8")
-    totals = np.cumsum(np.bitwise_count(words), dtype=np.int64)
+    totals = np.bitwise_count(words).astype(np.int64)
+    totals.cumsum(out=totals)
 
     def count(positions: Integers) -> Integers:
         word = positions >> 6

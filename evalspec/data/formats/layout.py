@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from evalspec.arrays import Integers
+from evalspec.arrays import Flags, Integers
 from evalspec.data.cells.gaps import gaps_of
 from evalspec.data.formats.outline import Outline, Row
 from evalspec.data.formats.sheet import Cells, Sheet
@@ -33,12 +33,15 @@ class Grid:
 
     @cached_property
     def filled_rows(self) -> Integers:
-        empty = np.arange(len(self.frame))
-        for position, column in enumerate(self.frame):
+        if self.frame.is_empty():
+            return np.empty(0, np.intp)
+        empty = np.flatnonzero(_may_be_padded(self.frame.to_series()))
+        for column in self.frame:
             if not empty.size:
                 break
-            empty = empty[~is_filled(column.gather(empty) if position else column).to_numpy()]
-        return np.delete(np.arange(len(self.frame)), empty)
+            empty = empty[~is_filled(column.gather(empty)).to_numpy()]
+        rows = np.arange(len(self.frame))
+        return np.delete(rows, empty) if empty.size else rows
 
     def rows(self, positions: Integers) -> list[Row]:
         records = self.frame[positions].rows()
@@ -58,6 +61,11 @@ class Grid:
 
 def is_filled(cells: pl.Series) -> pl.Series:
     return (cells.str.strip_chars() != "").fill_null(False)
+
+
+def _may_be_padded(cells: pl.Series) -> Flags:
+    """False where a cell opens with visible ASCII. This is far quicker than stripping them all."""
+    return ((cells < "!") | (cells >= "\x7f")).fill_null(True).to_numpy()
 
 
 def find_table(grid: Grid, options: ReadOptions) -> Sheet:
@@ -190,9 +198,10 @@ def _refuse_second_header(grid: Grid, frame: pl.DataFrame, body: Integers, heade
         if name and same.size:
             cells = frame.to_series(position)
             cells = cells if len(same) == len(cells) else cells.gather(same)
-            same = same[
-                (cells.str.strip_chars(" \t\xa0\ufeff") == name).fill_null(False).to_numpy()
-            ]
+            opens = cells.str.starts_with(name).fill_null(False).to_numpy()
+            near = np.flatnonzero(opens | _may_be_padded(cells))
+            stripped = cells.gather(near).str.strip_chars(" \t\xa0\ufeff")
+            same = same[near[(stripped == name).fill_null(False).to_numpy()]]
     if same.size:
         help = "delete it or, if the file has no header, add `columns [a, b, c]` to `data`"
         raise grid.mistake(body[same[0]], "repeats the header", help)
