@@ -35,6 +35,7 @@ class Job(NamedTuple):
 
 def growth(seconds, rows, width, widens=True):
     """`seconds(rows, width)` at each size. The larger ones are also shown over the usual one."""
+    seconds(SMALL, width)  # loads the libraries
     small, usual = seconds(SMALL, width), seconds(rows, width)
     larger = [seconds(10 * rows, width), *([seconds(rows, 10 * width)] if widens else [])]
     shown = [f"{page.duration(each)} ({page.times(each / usual)})" for each in larger]

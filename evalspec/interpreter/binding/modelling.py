@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -84,19 +84,15 @@ def bind_models(
 
 def _with_datasets(
     parts: Parts, inputs: dict[str, list[Column]], target: Target
-) -> Iterator[Sample]:
+) -> tuple[Sample, Sample]:
     """The training and the test sample. Each column is read once for both."""
-    samples, cut = (parts.training, parts.test), len(parts.training)
-    rows, keys = (np.concatenate([getattr(s, name) for s in samples]) for name in ("rows", "keys"))
-    both = Sample(rows, keys, target.values[rows])
+    both, cut = parts.both, len(parts.training)
     built = {
         columns: build_dataset(schema(columns), columns, both, target.classes)
         for columns in set(map(tuple, inputs.values()))
     }
     both = replace(both, datasets={name: built[tuple(c)] for name, c in inputs.items()})
-    for sample, span in zip(samples, (slice(0, cut), slice(cut, None))):
-        own = both.take(span)
-        yield replace(sample, keys=own.keys, target=own.target, datasets=own.datasets)
+    return both.take(slice(0, cut)), both.take(slice(cut, None))
 
 
 def _last_values(times: Floats, target: Target) -> Floats:

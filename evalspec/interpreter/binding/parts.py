@@ -42,6 +42,7 @@ class Parts:
     protocol: Protocol
     training: Sample  # every row outside the test set, fold by fold
     test: Sample
+    both: Sample  # the one and then the other, in the same memory
     folds: tuple[Folds, ...]  # of each repeat
     fold_labels: tuple[str, ...] = ()  # of `folds in`
     purged: int = 0  # training rows dropped because their group goes on into the test set
@@ -81,7 +82,7 @@ def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
     sample, copied = _whole_sample(spec, used, target)
     protocol = _unsplit(spec, used, sample, copied)
     if not spec.fits_models:
-        return Parts(protocol, sample.take(slice(0, 0)), sample, (), copied=copied)
+        return Parts(protocol, sample.take(slice(0, 0)), sample, sample, (), copied=copied)
     select = spec.select or Select("cv")
     split, name = _shares(spec, select)
     if spec.select is None and (split.validation or spec.validation):
@@ -114,7 +115,9 @@ def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
     if spec.group and spec.order:
         check_purged(spec, folds[0])
     protocol = replace(protocol, folds=folds[0].count)
-    return Parts(protocol, training, test, folds, labels, before - len(training), copied)
+    both, cut = training.followed_by(test), len(training)
+    training, test = both.take(slice(0, cut)), both.take(slice(cut, None))
+    return Parts(protocol, training, test, both, folds, labels, before - cut, copied)
 
 
 def _unsplit(spec: Spec, used: UsedRows, sample: Sample, copied: int) -> Protocol:

@@ -39,6 +39,15 @@ class Sample:
         datasets = {name: taken[data] for name, data in self.datasets.items()}
         return replace(self, datasets=datasets, **per_row)
 
+    def followed_by(self, other: Sample) -> Sample:
+        """For two parts of one sample that has no datasets yet."""
+        per_row: dict[str, Any] = {
+            name: np.concatenate([values, getattr(other, name)])
+            for name in _PER_ROW
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(self, **per_row)
+
     def without_features(self) -> Sample:
         return replace(self, datasets={})
 
