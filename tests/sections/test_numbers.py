@@ -57,6 +57,17 @@ def test_the_learning_curve_of_least_squares():
     assert curve[-1]["score"] == pytest.approx(model["candidates"][0]["score"], rel=1e-9)
 
 
+def test_a_simulated_learning_curve_reaches_all_the_training_rows():
+    # On a normal x, a line's expected loss is (1 + 1/n)(n − 2)/(n − 3), and 1 − 2/n in training.
+    spec = "simulate 100 rows x ~ normal(0, 1), y ~ normal(2 * x, 1); predict y; split none"
+    curve = stored(f"{spec}; report learning-curve")["models"]["linear"]["learning_curve"]
+    assert [point["rows"] for point in curve] == list(range(10, 101, 10))
+    for point in curve:
+        n = point["rows"]
+        assert point["score"] == pytest.approx((1 + 1 / n) * (n - 2) / (n - 3), abs=4 * point["se"])
+        assert point["train"] == pytest.approx(1 - 2 / n, abs=4 * sqrt(2 / n / 40))
+
+
 def test_more_rows_help_variance_and_not_bias():
     spec = "simulate 400 rows x ~ uniform(0, 1), y ~ normal(sin(60 * x), 0.05); predict y"
     models = stored(f"{spec}; model linear; model knn k 5; report learning-curve")["models"]

@@ -89,6 +89,21 @@ def test_one_neighbour_is_never_the_underfit():
     ]
 
 
+def test_features_made_from_one_column_are_drawn_over_it():
+    spec = "simulate 200 rows x ~ uniform(-1, 1), y ~ normal(x ^ 2, 0.001)"
+    result = evalspec.run(f"{spec}; predict y from x, x ^ 2, x ^ 3; report fits")
+    curves = [
+        line.get_xydata()
+        for name, figure in result.figures.items()
+        if name.startswith("fit")
+        for line in figure.axes[0].lines
+        if len(line.get_xdata()) > 100 and line.get_linestyle() == "-"
+    ]
+    assert curves
+    for x, y in map(np.transpose, curves):
+        assert y == pytest.approx(x**2, abs=0.002)
+
+
 def test_darts_among_several_classes_follow_the_own_class():
     data = classes(3)
     data["x"] = data["y"] + data["x"] / 100

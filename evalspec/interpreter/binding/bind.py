@@ -73,10 +73,11 @@ def bind(spec: Spec, data: Any = None, allowed_modules: Collection[str] = ()) ->
     mistakes.raise_any()
 
     roles = dict.fromkeys(features.positions(read), "feature") | roles
+    sliced = dict.fromkeys((p for by in spec.slices for p in positions(read, by)), "subgroup")
     problem = Problem(
         spec=spec,
         plan=_plan(spec, target, lineup, protocol, questions),
-        summary=_summary(spec, sources, used, roles, target, lineup, parts.purged),
+        summary=_summary(spec, sources, used, sliced | roles, target, lineup, parts.purged),
         questions=questions,
         hypotheses=hypotheses,
         suspects=suspects(used.table, roles),

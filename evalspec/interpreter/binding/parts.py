@@ -28,6 +28,7 @@ from evalspec.interpreter.binding.used import UsedRows, at_rows, examples, label
 from evalspec.interpreter.splits import splitting
 from evalspec.interpreter.splits.folds import Folds
 from evalspec.interpreter.splits.sample import Sample
+from evalspec.limits import require_memory
 from evalspec.phrases import count
 from evalspec.plan import Protocol
 from evalspec.randomness import derive
@@ -35,6 +36,7 @@ from evalspec.spec import File, Select, Spec, Split
 
 DEFAULT_FOLDS = 10
 OUTER_FOLDS = 5
+_BYTES_A_REPEAT = 10  # for each row: its fold, and at least one held-out prediction
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +109,12 @@ def divide(spec: Spec, used: UsedRows, target: Target | None) -> Parts:
         repeats=select.repeats,
         fold_column=labelling(used.table, select.column).name if select.column else None,
         one_se=select.one_se,
+    )
+    require_memory(
+        _BYTES_A_REPEAT * len(training) * select.repeats,
+        f"repeating the folds {select.repeats:,} times",
+        "use fewer repeats",
+        select.span,
     )
     order, folds = splitting.arrange(training, protocol, spec.seed)
     training = training.take(order)

@@ -14,6 +14,7 @@ from evalspec.report.parts import assessment, comparisons, requirements, textboo
 from evalspec.report.text import backticked, code, literal, strong
 from evalspec.results.evaluation import Finding, ModelResult, Results
 from evalspec.stats.estimates import Estimate
+from evalspec.vocabulary import METRICS
 
 # Only the user can tell whether these are faults, and each would void the estimate.
 CAVEATS = ("target-leak", "looks-grouped", "looks-ordered")
@@ -121,7 +122,10 @@ def _baseline(results: Results) -> str:
     score = wording.beside(
         results.models[comparison.b].estimates[metric], results.estimates[metric], metric
     )
-    guess = "the most frequent class" if results.plan.classes else "the mean"
+    guess = "the mean"
+    if results.plan.classes:
+        calls = METRICS[metric].needs == "class"
+        guess = "the most frequent class" if calls else "each class's share of the rows"
     baseline = f"the baseline, which always predicts {guess} and scores {score}"
     if comparison.better is None:
         return f"There is not enough data to tell whether that beats {baseline}."

@@ -90,7 +90,7 @@ def in_brief(results: Results) -> list[str]:
     """The threshold and the further metrics, where the spec itself asks for them."""
     named = results.plan.metrics[1:] if results.spec.metrics else ()
     others = [
-        f"{wording.metric_label(metric)} is {stated(results.estimates[metric], metric)}"
+        f"the {wording.metric_label(metric)} is {stated(results.estimates[metric], metric)}"
         for metric in named
         if metric in results.estimates
     ]

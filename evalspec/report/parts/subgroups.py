@@ -16,7 +16,7 @@ from evalspec.report.estimate_charts import (
     interval_chart,
     metric_axis,
 )
-from evalspec.report.numbers import aligned, bracketed, point
+from evalspec.report.numbers import aligned, bracketed
 from evalspec.report.text import capital, code
 from evalspec.results.evaluation import Results, Slice
 from evalspec.stats.estimates import Estimate
@@ -118,9 +118,8 @@ def _figure(results: Results, column: str, rows: Sequence[tuple[Slice, str, Esti
     )
     takeaway = "No two subgroups have enough rows to be set side by side."
     if len(known) > 1:
-        lowest, highest = (
-            f"{point(rows[i][2], metric)} for {code(rows[i][1])}" for _, i in (known[0], known[-1])
-        )
+        values = [value for value, _ in aligned([estimate for _, _, estimate in rows], metric)]
+        lowest, highest = (f"{values[i]} for {code(rows[i][1])}" for _, i in (known[0], known[-1]))
         enough = "Where there are enough rows, the" if any(s.small for s, _, _ in rows) else "The"
         takeaway = f"{enough} {label} runs from {lowest} to {highest}."
     largest = sorted(range(len(rows)), key=lambda i: -rows[i][0].rows)[:MOST_INTERVALS]

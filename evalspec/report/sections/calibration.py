@@ -44,13 +44,14 @@ def section(results: Results) -> Section:
     blocks.append(Figure(charts, caption, _table(everyone, plan.level)))
     if off := [name for name, own in everyone.items() if any(part.off for part in own.bins)]:
         advice = (
-            f"Do not read the probabilities of {listing(map(code, off))} as chances, though they "
-            "may still rank rows well."
+            f"Where a bin is off, do not read the probabilities of {listing(map(code, off))} as "
+            "chances, though they may still rank rows well."
         )
         remedy = (
             f"Selecting by {code('metric log-loss')} favours candidates whose probabilities hold."
         )
-        selectable = plan.metric != "log-loss" and not set(off).isdisjoint(found.models)
+        proper = plan.metric in ("log-loss", "brier")
+        selectable = not proper and not set(off).isdisjoint(found.models)
         blocks.append(Paragraph(advice, remedy * selectable))
     return Section("Calibration", blocks)
 
