@@ -27,9 +27,14 @@ def listing(items: Iterable[str], last: str = "and", most: int = 8) -> str:
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def ticked(text: str) -> str:
+    """Spec text in backticks. They are doubled, as in Markdown, if it has some of its own."""
+    return f"`` {text} ``" if "`" in text else f"`{text}`"
+
+
 def names(texts: Iterable[str], last: str = "and", most: int = 8) -> str:
     """A `listing` with each in backticks."""
-    return listing((f"`{text}`" for text in texts), last, most)
+    return listing(map(ticked, texts), last, most)
 
 
 def choices(words: Collection[str]) -> str:

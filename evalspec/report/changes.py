@@ -8,7 +8,7 @@ from evalspec.phrases import count, listing
 from evalspec.plan import setting_text
 from evalspec.report import numbers
 from evalspec.report.markup import markdown
-from evalspec.report.text import backticked, code, literal, plain, strong
+from evalspec.report.text import backticked, code, literal, strong, with_ticks
 from evalspec.results.changes import Change, Changes, Move
 from evalspec.vocabulary import METRICS
 
@@ -25,9 +25,9 @@ _VERDICTS = {
 
 def as_text(changes: Changes) -> str:
     blocks = [f"From {changes.old} to {changes.new}"]
-    blocks += ["\n".join(plain(line, "`") for line in answer) for answer in _answers(changes)]
+    blocks += ["\n".join(with_ticks(line) for line in answer) for answer in _answers(changes)]
     for title, items in _sections(changes).items():
-        blocks.append("\n  ".join([title, *(plain(item, "`") for item in items)]))
+        blocks.append("\n  ".join([title, *(with_ticks(item) for item in items)]))
     if lines := _spec_lines(changes):
         blocks.append("\n  ".join(["Spec", *lines]))
     return "\n\n".join(blocks)

@@ -8,11 +8,12 @@ from textwrap import fill
 
 from evalspec.diagnostics import width
 from evalspec.report.document import Items, Paragraph, Table
-from evalspec.report.text import plain, shorten
+from evalspec.report.text import plain, shorten, with_ticks
 
 _WIDTH = 100
 _CELL = 36
-_UNBROKEN = re.compile(r"`[^`]*`|\([^()]{,60}\)|\bp [=<>] ")  # spec text, intervals, p-values
+# Spec text, intervals and p-values.
+_UNBROKEN = re.compile(r"`` .+? ``|`[^`]*`|\([^()]{,60}\)|\bp [=<>] ")
 
 
 def text(blocks: Iterable[Paragraph | Items | Table], most_rows: int) -> str:
@@ -40,7 +41,7 @@ def _padded(cell: str, room: int, side: str) -> str:
 
 
 def _wrapped(sentence: str, first: str, rest: str) -> str:
-    bound = _UNBROKEN.sub(lambda found: found[0].replace(" ", "\xa0"), plain(sentence, "`"))
+    bound = _UNBROKEN.sub(lambda found: found[0].replace(" ", "\xa0"), with_ticks(sentence))
     lines = fill(
         bound,
         _WIDTH,

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evalspec.diagnostics import printable, width
+from evalspec.phrases import ticked
 
 _CODE, _STRONG = "\ufdd0", "\ufdd1"
 _JOINERS = re.compile("([\u200c\u200d])")  # unprintable, yet Persian and Indic words need them
@@ -33,7 +34,7 @@ def strong(text: str) -> str:
 
 def backticked(message: str) -> str:
     """A message from a lower layer, in which backticks mark names."""
-    return re.sub("`([^`]+)`", rf"{_CODE}\1{_CODE}", literal(message))
+    return re.sub("`` (.+?) ``|`([^`]+)`", rf"{_CODE}\1\2{_CODE}", literal(message))
 
 
 def literal(text: str) -> str:
@@ -49,9 +50,13 @@ def runs(text: str) -> Iterator[Run]:
                 yield Run(literal(piece), code=j % 2 == 1, strong=i % 2 == 1)
 
 
-def plain(text: str, quote: str = "") -> str:
-    """Without its marks; names stand between `quote`s."""
-    return "".join(f"{quote}{run.text}{quote}" if run.code else run.text for run in runs(text))
+def plain(text: str) -> str:
+    return "".join(run.text for run in runs(text))
+
+
+def with_ticks(text: str) -> str:
+    """For a terminal, where names stand between backticks."""
+    return "".join(ticked(run.text) if run.code else run.text for run in runs(text))
 
 
 def sentence(clause: str) -> str:

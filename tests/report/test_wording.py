@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from markdown_it import MarkdownIt
 
 import evalspec
 from evalspec.diagnostics import width
@@ -208,3 +209,12 @@ def test_a_terminal_table_lines_up_wide_characters():
     rows = [line for line in summary(gallery.run(text)).splitlines() if line.startswith("  ")]
     assert len(rows) == 4
     assert len({width(row) for row in rows}) == 1
+
+
+def test_advice_keeps_the_backticks_that_a_spec_needs(tmp_path):
+    x = np.random.default_rng(0).normal(size=200)
+    result = evalspec.run("predict y", {"sale price": x, "z": x[::-1], "y": 2 * x})
+    result.save(tmp_path / "report")
+    advice = "all except [`sale price`]"
+    assert advice in (tmp_path / "report/report.html").read_text(encoding="utf-8")
+    assert advice in MarkdownIt().render((tmp_path / "report/report.md").read_text("utf-8"))

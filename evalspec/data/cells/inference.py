@@ -28,7 +28,7 @@ from evalspec.data.labels import value_text
 from evalspec.data.table import LONG_INTEGER, Column
 from evalspec.diagnostics import Diagnostic
 from evalspec.expressions import column_text
-from evalspec.phrases import quoted
+from evalspec.phrases import quoted, ticked
 
 _MOSTLY = 0.9
 _GLANCE = 40
@@ -197,7 +197,7 @@ def _with_codes(column: Column, cells: pl.Series, context: Context) -> Column:
     context.note(
         column.name,
         f"read `{pair[0]}` and `{pair[1]}` in `{column.name}` as one number, "
-        f"which `category({column_text(column.name)})` keeps apart",
+        f"which {ticked(f'category({column_text(column.name)})')} keeps apart",
     )
     return replace(column, codes=text_column(column.name, cells, context.gaps))
 
@@ -279,5 +279,6 @@ def _bad_cell(
     return context.fault(
         row,
         f"has {quoted(cell)} in `{name}`, a column of {kind}s{more}",
-        f"{', '.join(ways)}, or take every cell as a label with `category({column_text(name)})`",
+        f"{', '.join(ways)}, or take every cell as a label with "
+        + ticked(f"category({column_text(name)})"),
     )

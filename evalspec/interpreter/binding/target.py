@@ -20,6 +20,7 @@ from evalspec.families import FAMILIES
 from evalspec.interpreter.binding.sources import Sources
 from evalspec.interpreter.binding.used import UsedRows, examples
 from evalspec.models import fitting
+from evalspec.phrases import ticked
 from evalspec.plan import Learner
 from evalspec.spec import Model, Spec, Task
 
@@ -69,7 +70,7 @@ def _guess(spec: Spec, table: Table, roles: dict[int, str]) -> Expression:
         raise mistake(
             "a requirement must not rest on a guessed target",
             spec.requirements[0].span,
-            f"add `predict {column_text(last.name)}`, or whichever column is meant",
+            f"add {ticked(f'predict {column_text(last.name)}')}, or whichever column is meant",
         )
     return ColumnRef(last.name)
 

@@ -9,6 +9,7 @@ import numpy as np
 from evalspec.expressions import column_text
 from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.interpreter.findings.hints import CODE, is_whole, words_of
+from evalspec.phrases import ticked
 from evalspec.results.evaluation import Finding
 from evalspec.stats.association import levels_of, likeness, roughness
 
@@ -45,6 +46,6 @@ def looks_categorical(glimpse: Glimpse, grouping: str | None) -> Iterator[Findin
             yield Finding(
                 "looks-categorical",
                 f"`{name}` is used as an amount, but has {levels} whole values and {evidence}.",
-                f"If its values are labels, write `category({column_text(name)})` among the "
-                "features.",
+                f"If its values are labels, write {ticked(f'category({column_text(name)})')} "
+                "among the features.",
             )

@@ -10,6 +10,7 @@ from evalspec.arrays import Floats, Integers
 from evalspec.expressions import column_text
 from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.interpreter.findings.hints import CODE, ENTITY, TIME, is_whole, words_of
+from evalspec.phrases import ticked
 from evalspec.results.evaluation import Finding
 from evalspec.stats.association import levels_of, likeness, roughness
 
@@ -63,7 +64,7 @@ def _groupings(glimpse: Glimpse) -> Iterator[tuple[tuple[bool, float], tuple[str
                 f"{(alike if alike in shown else left).share:.0%} of the variance in {what}, "
                 "and its rows fall on both sides of the splits.",
                 f"If the model is meant for new values of `{column.name}`, the estimates are too "
-                f"good and too sure: write `keep together {column_text(column.name)}`.",
+                f"good and too sure: write {ticked(f'keep together {column_text(column.name)}')}.",
             )
             yield (named, share), (column.name, finding)
 

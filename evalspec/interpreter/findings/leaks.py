@@ -11,7 +11,7 @@ from evalspec.arrays import Floats, Integers
 from evalspec.data.dataset import Dataset
 from evalspec.expressions import column_text
 from evalspec.interpreter.findings.glimpse import Glimpse
-from evalspec.phrases import names
+from evalspec.phrases import names, ticked
 from evalspec.results.evaluation import Finding
 from evalspec.stats.association import levels_of, standardise
 
@@ -41,9 +41,9 @@ def target_leaks(glimpse: Glimpse) -> Iterator[Finding]:
         listed = ", ".join(map(column_text, columns[:10]))
         yield Finding(
             "target-leak",
-            f"{subject} all but gives `{problem.plan.target}`: {evidence}.",
+            f"{subject} all but gives {ticked(problem.plan.target or '')}: {evidence}.",
             f"If that is not known at the time of predicting, the estimates are too good: "
-            f"leave it out of `from`, as in `all except [{listed}]`.",
+            f"leave it out of `from`, as in {ticked(f'all except [{listed}]')}.",
         )
 
 

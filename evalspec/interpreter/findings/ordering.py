@@ -11,6 +11,7 @@ from evalspec.data.screening import left_out
 from evalspec.expressions import column_text
 from evalspec.interpreter.findings.glimpse import Glimpse
 from evalspec.interpreter.findings.hints import is_timed
+from evalspec.phrases import ticked
 from evalspec.results.evaluation import Finding
 from evalspec.stats.association import tamed
 
@@ -92,6 +93,8 @@ def _ordered(order: str, what: str, correlation: float, column: str | None) -> F
         f"{'have' if what.endswith('errors') else 'has'} an autocorrelation of {correlation:.2f}.",
         "If the model is meant to predict later rows, a random split flatters it: write "
         + (
-            f"`order by {column_text(column)}`." if column else "`order by` with a column of times."
+            ticked(f"order by {column_text(column)}") + "."
+            if column
+            else "`order by` with a column of times."
         ),
     )

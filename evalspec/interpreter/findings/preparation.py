@@ -10,7 +10,7 @@ from evalspec.expressions import column_text
 from evalspec.interpreter.binding.gathering import Gathered
 from evalspec.interpreter.binding.used import GROUP_APART, INCOMPLETE, NO_TARGET
 from evalspec.interpreter.problem import Problem
-from evalspec.phrases import count, listing
+from evalspec.phrases import count, listing, ticked
 from evalspec.results.evaluation import Finding
 
 
@@ -24,7 +24,8 @@ def _findings(problem: Problem, features: Gathered, copied: int) -> Iterator[Fin
         yield Finding(
             "target-guessed",
             f"The spec names no target, so the last column, `{plan.target}`, is predicted.",
-            f"Add `predict {column_text(plan.target or '')}` to confirm it, or name another.",
+            f"Add {ticked('predict ' + column_text(plan.target or ''))} to confirm it, "
+            "or name another.",
         )
     dropped = [
         f"{count(summary.dropped[reason], 'row')} {reason}"
@@ -50,7 +51,8 @@ def _findings(problem: Problem, features: Gathered, copied: int) -> Iterator[Fin
             "Missing numbers were filled with the mean of each fit's training rows: "
             f"{listing([f'{gaps[name]:,} in `{name}`' for name in most_first])}.",
             "Write `drop missing` to leave those rows out, or add a feature such as "
-            f"`{_written(most_first[0], features)} is missing` if a gap means something.",
+            f"{ticked(f'{_written(most_first[0], features)} is missing')} "
+            "if a gap means something.",
         )
     if features.left_out:
         yield Finding(
