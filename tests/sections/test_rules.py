@@ -38,6 +38,7 @@ def classes(count=2):
         ("hypothesis h = 1 errors in 9; report calibration", "no target"),
         ('data "none.csv"; report optimism', "only simulated data"),
         ("simulate 10 rows x ~ normal(3, 1), y ~ normal(0, x)", "in further rows"),
+        ("simulate 6 rows x ~ normal(0, 1), y ~ normal(x, 1); predict y as class", "no further"),
     ],
 )
 def test_refused_before_any_fit(spec, said):

@@ -29,6 +29,7 @@ from evalspec.spec import Spec
 
 POINTS = 10_000
 _BATCH_ROWS = 1_000_000
+_ATTEMPTS = 20
 _MOST_DRAWN = 5_000_000  # for the points, when a filter keeps very few rows
 
 
@@ -90,8 +91,14 @@ class Population:
         assert self.spec.simulation is not None
         # How far `lag` reaches back in time depends on how many rows a series has.
         series = any(map(has_lag, [self.target, *self._features]))
-        batches, drawn = [], 0
+        batches, drawn, attempts = [], 0, 0
         while drawn < rows:
+            if not drawn and (attempts := attempts + 1) > _ATTEMPTS:
+                raise mistake(
+                    "the simulation gives no further rows like the spec's own",
+                    self.spec.simulation.span,
+                    "check the filters; for classes, predict a condition such as `y > 0`",
+                )
             size = min(ceil(max(rows - drawn, 100) / self.kept), _BATCH_ROWS)
             try:
                 size = self.spec.simulation.rows if series else size
