@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import pickle
+from dataclasses import is_dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,10 @@ class _Pickler(pickle.Pickler):
         # worker must get that order too.
         if type(value) is np.ndarray and not value.flags.forc:
             return value.copy(order="K").__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        # Another thread may fill in a `cached_property` while the attributes are being written.
+        if is_dataclass(type(value)):
+            parts = value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+            return tuple(part.copy() if type(part) is dict else part for part in parts)
         return NotImplemented
 
 

@@ -21,6 +21,7 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from evalspec.arrays import thread_limit
 from evalspec.diagnostics import mistake
+from evalspec.execution.parcel import packed
 
 _LAST_UNIT_SECONDS = 0.05  # for the thread that has just handed in its last outcome
 _shared: Any = None  # in the worker
@@ -68,7 +69,7 @@ class Worker:
             self._holds = shared
 
     def run(self, work: Callable[[Any, Any], Any], unit: object) -> Any:
-        return self._call(_work, work, unit)
+        return self._call(_work, work, packed(unit))
 
     def stop(self) -> None:
         self._pool.shutdown(kill_workers=True)
@@ -109,6 +110,6 @@ def _keep(parcel: bytes) -> None:
     _shared = pickle.loads(parcel)
 
 
-def _work(work: Callable[[Any, Any], Any], unit: object) -> Any:
+def _work(work: Callable[[Any, Any], Any], unit: bytes) -> Any:
     with thread_limit(1):
-        return work(_shared, unit)
+        return work(_shared, pickle.loads(unit))

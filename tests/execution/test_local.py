@@ -117,6 +117,12 @@ def test_a_view_is_sent_in_its_order_in_memory():
     assert units.sums(pickle.loads(packed(view)), 1) == units.sums(view, 1)
 
 
+def test_data_can_be_packed_while_a_cached_property_is_filled_in():
+    data = units.Lazy(units.Meddler(), 7)
+    data.first.owner = data
+    assert pickle.loads(packed(data)).second == 7
+
+
 @several_cores
 def test_blas_is_held_even_if_loaded_late_and_is_let_go(tmp_path):
     text = """

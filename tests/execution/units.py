@@ -3,6 +3,8 @@
 import os
 import threading
 import time
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +24,23 @@ class Counted:
 
     def receipts(self):
         return [file.read_text() for file in self.folder.glob("received-*")]
+
+
+@dataclass
+class Lazy:
+    first: object
+    second: int
+
+    @cached_property
+    def late(self):
+        return self.second + 1
+
+
+class Meddler:
+    """Does in mid-pickle what another thread might."""
+
+    def __reduce__(self):
+        return int, (self.owner.late,)
 
 
 def wait_for(condition, seconds=60):
