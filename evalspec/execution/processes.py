@@ -6,6 +6,7 @@ loky starts it afresh without running the main script, so a notebook or a script
 
 from __future__ import annotations
 
+import atexit
 import os
 import pickle
 import signal
@@ -90,6 +91,7 @@ class Worker:
 
 def _start(parent: int) -> None:
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    atexit.register(os._exit, 0)  # the parent would wait while the libraries are torn down
 
 
 def _import(modules: Sequence[str]) -> None:
