@@ -18,7 +18,7 @@ class Timed(NamedTuple):
     outcome: Any
 
 
-def best(call, repeats=5, patience=4.0):
+def best(call, repeats=5, patience=10.0):
     """The quickest of a few calls. None is started once `patience` seconds are spent."""
     taken = []
     while len(taken) < repeats and sum(taken) <= patience:

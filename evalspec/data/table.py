@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -40,6 +41,10 @@ class Column:
     @property
     def missing(self) -> Flags:
         return self.values < 0 if self.kind == "text" else np.isnan(self.values)
+
+    @cached_property
+    def gaps(self) -> int:
+        return int(np.count_nonzero(self.missing))
 
     def take(self, rows: Rows) -> Column:
         text, codes = (column and column.take(rows) for column in (self.text, self.codes))

@@ -6,8 +6,10 @@ OpenMP's limit belongs to each thread, so it is set where scikit-learn is called
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 import numpy  # noqa: F401 (loads the BLAS that is to be held)
 from threadpoolctl import ThreadpoolController
@@ -44,4 +46,10 @@ def one_blas_thread() -> Iterator[None]:
 
 
 def _loaded() -> ThreadpoolController:
+    return _search(len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _search(modules: int) -> ThreadpoolController:
+    """It takes milliseconds, and only an import brings a new library."""
     return ThreadpoolController().select(user_api="blas")

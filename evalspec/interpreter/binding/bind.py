@@ -177,7 +177,7 @@ def _summary(
         source=None if read is None else "simulated" if spec.simulation else read.name,
         reading=read.notes if read else (),
         columns=tuple(
-            ColumnSummary(c.name, c.kind, int(np.count_nonzero(c.missing)), roles.get(i, "unused"))
+            ColumnSummary(c.name, c.kind, c.gaps, roles.get(i, "unused"))
             for i, c in enumerate(read.columns if read else ())
         ),
         rows_read=len(read or ()),

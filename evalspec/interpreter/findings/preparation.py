@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from evalspec.expressions import column_text
 from evalspec.interpreter.binding.gathering import Gathered
 from evalspec.interpreter.binding.used import GROUP_APART, INCOMPLETE, NO_TARGET
@@ -40,9 +38,9 @@ def _findings(problem: Problem, features: Gathered, copied: int) -> Iterator[Fin
             "The results hold for rows like those that remain: check that the others are alike.",
         )
     gaps = {
-        column.name: missing
+        column.name: column.gaps
         for column in features.columns.values()
-        if column.kind != "text" and (missing := np.count_nonzero(column.missing))
+        if column.kind != "text" and column.gaps
     }
     if gaps:
         most_first = sorted(gaps, key=lambda name: -gaps[name])
