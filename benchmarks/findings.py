@@ -38,7 +38,7 @@ def linear_table(rng, rows):
 
 
 def days(rows):
-    return np.datetime64("2020-01-01") + np.arange(rows)
+    return np.datetime64("2020-01-01") + np.arange(rows, dtype="timedelta64[D]")
 
 
 def drift(rng, rows):

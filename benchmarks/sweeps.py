@@ -91,7 +91,7 @@ def logistic(rng, _):
     def settings(folds, jobs):
         return {
             solver: LogisticRegressionCV(
-                Cs=np.geomspace(1e-4, 1e2, 20),
+                alphas=np.geomspace(1e4, 1e-2, 20),
                 l1_ratios=[0],
                 cv=folds,
                 scoring="neg_log_loss",

@@ -1,7 +1,5 @@
 """evalspec: which model, how good is it really, and is the difference real?"""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

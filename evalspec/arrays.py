@@ -1,13 +1,11 @@
 """Names for array types, and the two ways in which large arrays are worked through."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +16,6 @@ Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 Rows = Integers | slice
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 BLOCK_CELLS = 1 << 18
 _THREADED_CELLS = 1 << 19
@@ -34,22 +30,19 @@ def blocks(rows: int, width: int, cells: int = BLOCK_CELLS) -> list[slice]:
 
 
 def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager
 def thread_limit(threads: int | None) -> Iterator[None]:
     """Let `threaded` use this many threads; None is every core."""
-    token = _threads.set(threads)
-    try:
+    with _threads.set(threads):
         yield
-    finally:
-        _threads.reset(token)
 
 
-def threaded(work: Callable[[Item], Outcome], items: Iterable[Item], cells: float) -> list[Outcome]:
+def threaded[Item, Outcome](
+    work: Callable[[Item], Outcome], items: Iterable[Item], cells: float
+) -> list[Outcome]:
     """`work` on each item, in order; on several cores when the `cells` in all make that pay.
 
     BLAS is held to one thread during a run, so the number of cores changes no digit.

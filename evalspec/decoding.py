@@ -1,7 +1,5 @@
 """Bytes to text, for specs and data files alike."""
 
-from __future__ import annotations
-
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 

@@ -1,7 +1,5 @@
 """Mistakes in a spec, its data or a command: a place, a cause and a way out."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

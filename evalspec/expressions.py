@@ -1,7 +1,5 @@
 """Expressions over one row, as trees. `data.evaluate` computes them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf

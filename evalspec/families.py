@@ -3,8 +3,6 @@
 A family is one row here and one file in `models/`, named by `Family.module`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from math import ceil, inf, log10
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """The stated limits. Input beyond them is refused before the time or memory is spent."""
 
-from __future__ import annotations
-
 from evalspec.diagnostics import Span, mistake
 
 SPEC_BYTES = 1_000_000

@@ -1,7 +1,5 @@
 """Counts, lists and names, as messages, findings and reports all word them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 
 _LONGEST_CELL = 40

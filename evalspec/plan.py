@@ -1,7 +1,5 @@
 """What will be done: a spec bound to its data, with every default resolved."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from evalspec.diagnostics import Span

@@ -1,7 +1,5 @@
 """Settings of the whole process, which several threads may need at overlapping times."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager

@@ -1,7 +1,5 @@
 """Each named step has a random stream of its own, so that a new step disturbs no other."""
 
-from __future__ import annotations
-
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 

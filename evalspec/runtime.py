@@ -1,22 +1,17 @@
 """What a run is handed from outside: where work runs, what is remembered, who is told."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Arrays = dict[str, "NDArray[Any]"]
-Shared = TypeVar("Shared")
-Unit = TypeVar("Unit")
-Outcome = TypeVar("Outcome")
+type Arrays = dict[str, NDArray[Any]]
 
 
 class Executor(Protocol):
-    def map(
+    def map[Shared, Unit, Outcome](
         self,
         work: Callable[[Shared, Unit], Outcome],
         shared: Shared,
@@ -39,7 +34,7 @@ class Cache(Protocol):
 class InTurn:
     """The executor that does one unit after another, here."""
 
-    def map(
+    def map[Shared, Unit, Outcome](
         self,
         work: Callable[[Shared, Unit], Outcome],
         shared: Shared,

@@ -1,7 +1,5 @@
 """What was written: a checked spec. It needs no data, and leaves every default open."""
 
-from __future__ import annotations
-
 import typing
 from dataclasses import dataclass, field, replace
 from pathlib import Path

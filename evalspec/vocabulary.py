@@ -1,7 +1,5 @@
 """The metrics, methods, sections and findings that a spec can name, each with its meaning."""
 
-from __future__ import annotations
-
 from math import inf
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """Parts of `results.json` as polars frames."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import polars as pl

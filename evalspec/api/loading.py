@@ -1,7 +1,5 @@
 """From a path or text to a spec bound to its data, with every independent mistake at once."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The `%%evalspec` cell magic, which `%load_ext evalspec` adds."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from evalspec.api.result import Result

@@ -1,7 +1,5 @@
 """How a run is carried out. None of it changes a number."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass

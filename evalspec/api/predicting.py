@@ -1,7 +1,5 @@
 """Predictions for new rows, as CSV."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

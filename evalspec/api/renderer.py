@@ -4,8 +4,6 @@ Loading matplotlib takes as long as all the rest of a small run, and threads can
 work. The pages are the same bytes wherever they are drawn.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import signal
@@ -19,7 +17,7 @@ from typing import TYPE_CHECKING, NoReturn
 if TYPE_CHECKING:
     from evalspec.results.evaluation import Results
 
-Render = Callable[["Results"], dict[str, str]]
+type Render = Callable[[Results], dict[str, str]]
 
 
 def render_here(results: Results) -> dict[str, str]:
@@ -33,7 +31,7 @@ def renderer(jobs: int | None) -> Iterator[Render]:
     """A function that gives the pages of one result."""
     # Forking is safe only before any thread starts, or any library that may start one.
     fresh = "numpy" not in sys.modules and threading.active_count() == 1
-    if not (fresh and sys.platform == "linux" and jobs != 1 and len(os.sched_getaffinity(0)) > 1):
+    if not (fresh and sys.platform == "linux" and jobs != 1 and os.process_cpu_count() != 1):
         yield render_here
         return
     (asked, ask), (answered, answer) = os.pipe(), os.pipe()

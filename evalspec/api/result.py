@@ -1,5 +1,6 @@
 """What a run gives back. Nothing is worded, drawn or written until it is asked for."""
 
+# So that `inspect.signature` works on these methods, whose types are not imported until used.
 from __future__ import annotations
 
 import os

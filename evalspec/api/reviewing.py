@@ -1,7 +1,5 @@
 """Whether a saved report is true, and what changed between two."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Checking and running a spec, with the ledger kept."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

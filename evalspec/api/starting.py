@@ -1,7 +1,5 @@
 """Writing a starter spec."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

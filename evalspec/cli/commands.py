@@ -1,7 +1,5 @@
 """The commands, their options and their help. Each imports what it needs when it runs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any

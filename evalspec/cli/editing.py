@@ -1,7 +1,5 @@
 """`init`, `fmt` and `lsp`: the commands that help to write a spec."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path

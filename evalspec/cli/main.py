@@ -1,7 +1,5 @@
 """The `evalspec` process: how it starts and how it ends."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import os

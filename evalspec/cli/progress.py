@@ -1,7 +1,5 @@
 """A progress bar, shown only on a terminal and only once the work has proved long."""
 
-from __future__ import annotations
-
 import sys
 import threading
 from collections.abc import Callable, Iterator

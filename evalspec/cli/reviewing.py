@@ -1,7 +1,5 @@
 """`verify` and `diff`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`run`, `check` and `predict`."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Exit statuses, and how each kind of failure becomes one."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from enum import IntEnum
@@ -33,7 +31,7 @@ def guarded(work: Callable[[], Status]) -> Status:
     except MemoryError:
         tell(str(Diagnostic("the machine ran out of memory", help="try fewer rows or candidates")))
         return Status.MISTAKE
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # a panic in a compiled library is no `Exception`
         tell(_bug(error))

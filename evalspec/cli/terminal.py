@@ -1,7 +1,5 @@
 """Everything that is printed. A closed pipe or a narrow encoding never changes the outcome."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import os

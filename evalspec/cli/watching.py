@@ -1,7 +1,5 @@
 """`watch`: a draft run on each save."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The rows that a model sees: features and target, before anything is learnt from them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Expressions computed for every row, in float64 and with three-valued logic."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce

@@ -3,8 +3,6 @@
 Splits follow from it, so a change here moves rows between the parts of every saved evaluation.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """What tells rows apart: keys that follow from their values, whatever the file's order or form."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from hashlib import sha256

@@ -1,7 +1,5 @@
 """Cells as labels, which are compared by value: 1, 1.0 and " 1" are one label."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """From a name in a spec to a column of the table."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import defaultdict

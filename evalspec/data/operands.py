@@ -1,7 +1,5 @@
 """What each kind of value can stand for in an expression, and how two values compare."""
 
-from __future__ import annotations
-
 import operator
 import re
 from datetime import UTC, datetime

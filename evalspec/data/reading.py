@@ -1,7 +1,5 @@
 """From a file or a frame to a typed table."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The columns that `all` leaves out."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec.data.identity import is_id

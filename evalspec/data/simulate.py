@@ -1,7 +1,5 @@
 """Data with a known truth, drawn one variable after another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A table of typed columns, and what was done to read it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

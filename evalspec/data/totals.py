@@ -1,7 +1,5 @@
 """A totals row, which would pass for one more row with very large values."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -3,8 +3,6 @@
 OpenMP's limit belongs to each thread, so it is set where scikit-learn is called.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

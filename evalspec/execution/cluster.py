@@ -1,7 +1,5 @@
 """Units of work on a Dask cluster."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +17,6 @@ from evalspec.diagnostics import EvalspecError, mistake
 from evalspec.execution import remote
 from evalspec.execution.parcel import packed
 from evalspec.models.quiet import quiet
-from evalspec.runtime import Outcome, Shared, Unit
 
 CONNECT_SECONDS = 3.0
 FIRST_WORKER_SECONDS = 5.0
@@ -70,7 +67,7 @@ class Cluster:
             self._check_versions()
             client.register_plugin(remote.Sweeper(client.id))
 
-    def map(
+    def map[Shared, Unit, Outcome](
         self,
         work: Callable[[Shared, Unit], Outcome],
         shared: Shared,

@@ -1,7 +1,5 @@
 """The executor of a run, from `--jobs` and `--cluster`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec

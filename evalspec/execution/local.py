@@ -6,8 +6,6 @@ no unit until it is ready. The threads are daemons and the caller only waits for
 never waits for a fit, nor reaches one: scikit-learn's networks would swallow it.
 """
 
-from __future__ import annotations
-
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -22,7 +20,6 @@ from evalspec import limits
 from evalspec.arrays import thread_limit
 from evalspec.execution import resting
 from evalspec.execution.parcel import packed
-from evalspec.runtime import Outcome, Shared, Unit
 
 if TYPE_CHECKING:
     from evalspec.execution.processes import Worker
@@ -43,7 +40,7 @@ class Local:
         self._closed = False
         self._gil_seconds = 0.0
 
-    def map(
+    def map[Shared, Unit, Outcome](
         self,
         work: Callable[[Shared, Unit], Outcome],
         shared: Shared,

@@ -1,7 +1,5 @@
 """What is shared among units, as bytes for another process."""
 
-from __future__ import annotations
-
 import io
 import pickle
 from dataclasses import is_dataclass

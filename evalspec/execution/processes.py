@@ -4,8 +4,6 @@ loky starts it afresh without running the main script, so a notebook or a script
 `if __name__ == "__main__"` is safe.
 """
 
-from __future__ import annotations
-
 import atexit
 import os
 import pickle

@@ -1,7 +1,5 @@
 """What runs on the workers and the scheduler of a Dask cluster."""
 
-from __future__ import annotations
-
 import pickle
 from contextlib import ExitStack
 from functools import cache

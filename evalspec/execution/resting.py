@@ -1,7 +1,5 @@
 """Worker processes between two runs from Python. Starting one takes longer than many a run."""
 
-from __future__ import annotations
-
 import os
 import threading
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Carry out a plan: select, assess, answer the spec's questions, and look for trouble."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

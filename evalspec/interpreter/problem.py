@@ -1,7 +1,5 @@
 """A spec bound to its data: the plan, and the rows to carry it out on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Statements that are each sound, but do not go together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from evalspec.diagnostics import Diagnostic, EvalspecError, Span

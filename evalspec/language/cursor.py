@@ -1,7 +1,5 @@
 """lark's LALR parser, part-way through one statement."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from lark.exceptions import UnexpectedToken

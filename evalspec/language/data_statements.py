@@ -1,7 +1,5 @@
 """The statements that say which data there is, and what to predict from it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 
@@ -86,7 +84,7 @@ def _fault(option: str, text: str) -> str | None:
     if option == "encoding":
         try:
             b"text".decode(text, "ignore")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             return "names no known encoding"
     return None
 

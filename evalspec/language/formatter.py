@@ -1,7 +1,5 @@
 """The canonical form of a spec: a statement a line, with habits tidied and every comment kept."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from evalspec.diagnostics import EvalspecError

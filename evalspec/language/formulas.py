@@ -1,7 +1,5 @@
 """Expressions and lists of features, from their parse trees."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

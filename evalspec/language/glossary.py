@@ -1,7 +1,5 @@
 """The statements, options and terminals in plain words, for messages and editors."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from evalspec.phrases import choices

@@ -1,7 +1,5 @@
 """One statement in its canonical form. Numbers, ranges and brackets stay as they were written."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Numbers, strings and column names, as values."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from math import isinf
 

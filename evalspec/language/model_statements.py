@@ -1,7 +1,5 @@
 """The statements that declare a model or a hypothesis."""
 
-from __future__ import annotations
-
 from math import prod
 
 from evalspec import limits, phrases

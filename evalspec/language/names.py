@@ -1,7 +1,5 @@
 """The names of models and hypotheses: which are declared, and what a question refers to."""
 
-from __future__ import annotations
-
 import re
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """Text to a checked spec, with every independent mistake reported at once."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """The statements that say how to split, select and measure."""
 
-from __future__ import annotations
-
 from evalspec import limits
 from evalspec.diagnostics import mistake
 from evalspec.expressions import Expression

@@ -1,7 +1,5 @@
 """The statements that ask: `report`, `compare`, `require` and `forbid`."""
 
-from __future__ import annotations
-
 from math import inf
 
 from evalspec.diagnostics import mistake, suggest

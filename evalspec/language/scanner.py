@@ -4,8 +4,6 @@ lark's contextual lexer does the same, but compiles a pattern for each state of 
 would cost a short run more than all the rest of its parsing.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Container

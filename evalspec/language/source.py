@@ -1,7 +1,5 @@
 """A spec's text, from a file however it was saved."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

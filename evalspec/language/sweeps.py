@@ -1,7 +1,5 @@
 """The values of a parameter. Ranges are checked and counted before they are spelled out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from math import inf, lcm, log10
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Text to statements. Each is parsed alone, so that one mistake does not hide or cause another."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Syntax errors in plain words, with a way out for the slips that people make most."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

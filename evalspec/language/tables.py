@@ -4,8 +4,6 @@ Building them takes several times as long as loading them, so they are kept besi
 JSON, with its checksum. Tables that are out of date are never used.
 """
 
-from __future__ import annotations
-
 import json
 from functools import cache
 from importlib.resources import files

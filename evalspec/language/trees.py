@@ -1,7 +1,5 @@
 """Tokens and parse trees, each of which knows its place in the spec."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

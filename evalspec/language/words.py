@@ -1,7 +1,5 @@
 """Words that must come from a known set: families, metrics, sections and the like."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 
 from evalspec.diagnostics import mistake, suggest

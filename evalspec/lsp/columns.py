@@ -1,7 +1,5 @@
 """The data behind an open spec. A file is read again only when it or its options change."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache

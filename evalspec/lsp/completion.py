@@ -1,7 +1,5 @@
 """What can be written at the cursor: whatever the parser accepts there."""
 
-from __future__ import annotations
-
 import re
 
 from lsprotocol import types

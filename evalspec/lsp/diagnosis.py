@@ -1,7 +1,5 @@
 """The mistakes in an open spec, as the editor shows them."""
 
-from __future__ import annotations
-
 from lsprotocol import types
 
 from evalspec.diagnostics import Diagnostic, Span

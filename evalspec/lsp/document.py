@@ -1,7 +1,5 @@
 """An open spec, and its positions in the units that the editor counts."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import cached_property

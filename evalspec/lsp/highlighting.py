@@ -1,7 +1,5 @@
 """Colours for a spec, as semantic tokens. They follow the parser, so a column `model` is plain."""
 
-from __future__ import annotations
-
 from lsprotocol import types
 
 from evalspec.language.scanner import keywords

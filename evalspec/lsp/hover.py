@@ -1,7 +1,5 @@
 """What the word under the cursor means."""
 
-from __future__ import annotations
-
 from lsprotocol import types
 
 from evalspec.language.literals import unquoted

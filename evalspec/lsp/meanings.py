@@ -1,7 +1,5 @@
 """The words that each terminal of the grammar can be, with what they mean."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from evalspec import phrases, vocabulary

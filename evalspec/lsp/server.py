@@ -1,7 +1,5 @@
 """The language server: the protocol's requests, each passed to the module that answers it."""
 
-from __future__ import annotations
-
 from asyncio import to_thread
 from pathlib import Path
 

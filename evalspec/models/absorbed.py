@@ -5,8 +5,6 @@ is a fit to the other columns' deviations from their level means and, under a pe
 means, each counted nλ / (n + λ) times. So the work grows with the levels, not with their cube.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the families that call scikit-learn have in common."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -4,8 +4,6 @@ Each member has a seed of its own. Its trees are grown to one of a few fixed dep
 so that depths share work and yet no candidate depends on which others are in the grid.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

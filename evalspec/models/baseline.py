@@ -1,7 +1,5 @@
 """The model that ignores the features: the mean, or the share of each class."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

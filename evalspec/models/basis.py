@@ -6,8 +6,6 @@ with pivoting on the plain powers. Every entry is a product, so it keeps its rel
 Chebyshev's basis is as good on evenly spread values, but loses all its digits to a long tail.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise

@@ -4,8 +4,6 @@ The histogram implementation is several times quicker than the exact one at ever
 early stopping and its limit on leaves are off, so only `rounds` and `depth` bound the model.
 """
 
-from __future__ import annotations
-
 from itertools import islice
 from typing import Any
 

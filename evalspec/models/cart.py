@@ -1,7 +1,5 @@
 """scikit-learn's CART, grown once and read at several sizes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

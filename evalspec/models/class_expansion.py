@@ -3,8 +3,6 @@
 The solver loads scipy, so it is imported where it is used: a numeric target never waits for it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

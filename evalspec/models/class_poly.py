@@ -4,8 +4,6 @@ Each set's own columns are a linear map of one basis of all the rows. A fit that
 that way, as under separation, is redone alone.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple

@@ -4,8 +4,6 @@ A step is rate × (Xᵀ(target − fitted) − λw)/n: down the mean log-loss, o
 error. For numbers it runs on the triangle, so a step costs nothing for each row.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From features to columns of numbers: state learnt on training rows, replayed on any rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property

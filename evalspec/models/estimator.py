@@ -1,11 +1,10 @@
 """Any scikit-learn-compatible class, with its own parameters: one fit for each candidate."""
 
-from __future__ import annotations
-
 import inspect
 import re
 import sys
 import threading
+from annotationlib import Format
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
@@ -131,7 +130,7 @@ def _checked_models(learner: Learner, allowed_modules: Collection[str]) -> list[
 
 
 def _check_names(name: str, kind: Any, written: Params) -> None:
-    parameters = inspect.signature(kind).parameters.values()
+    parameters = inspect.signature(kind, annotation_format=Format.FORWARDREF).parameters.values()
     named = {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
     offered = [parameter for parameter in named if parameter not in _REFUSED]

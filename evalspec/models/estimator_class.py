@@ -1,7 +1,5 @@
 """From the dotted name in a spec to a class, importing nothing that was not allowed."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Collection
 from importlib import import_module

@@ -1,7 +1,5 @@
 """The path of every model that weights the first few columns of a basis."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

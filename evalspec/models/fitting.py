@@ -5,8 +5,6 @@ of the grid at a time. What is added here holds for every family: `on log scale`
 the terminal, and a fit that raises costs only its own candidate.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -118,7 +116,7 @@ def _shortcut(name: str, *arguments: Any) -> Any:
     """A shortcut that breaks down numerically declines, and the plain fits sort out why."""
     try:
         return _hook(arguments[-1], name)(*arguments)
-    except (ArithmeticError, np.linalg.LinAlgError):
+    except ArithmeticError, np.linalg.LinAlgError:
         return None
 
 
@@ -132,7 +130,7 @@ def _fit_part(data: Dataset, learner: Learner) -> Path:
     family_fit = _hook(learner, "fit")
     try:
         return family_fit(data, learner)
-    except (EvalspecError, MemoryError):
+    except EvalspecError, MemoryError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:_CAUSE_LENGTH] or type(error).__name__

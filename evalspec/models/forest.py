@@ -1,7 +1,5 @@
 """A random forest: bagged trees that try √p columns a split for classes, and p/3 for numbers."""
 
-from __future__ import annotations
-
 from math import isqrt
 
 from evalspec.data.dataset import Dataset

@@ -5,11 +5,9 @@ exact zeros. With the columns of its gaps beside it, it can be moved to any trai
 Pieces are added up, never taken from a total, so a held-out outlier leaves no trace.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +16,6 @@ from evalspec.data.dataset import Dataset, Feature
 from evalspec.models.design import Design, design_columns, mean, reciprocal, zero_gaps
 from evalspec.models.path import Footprint, Unions
 from evalspec.models.unions import PIECE_HEIGHT, Effort, merged
-
-Outcome = TypeVar("Outcome")
 
 DENSE_LEVELS = 512
 
@@ -56,7 +52,7 @@ class _Piece(NamedTuple):
         return counts
 
 
-def each_gram(
+def each_gram[Outcome](
     data: Dataset, unions: Unions, work: Callable[[Gram], Outcome | None]
 ) -> list[Outcome] | None:
     """`work` on each training set. None if it declines one, or if Gram matrices do not suit."""

@@ -5,8 +5,6 @@ one such event to the next. Coordinate descent would need a tolerance, and crawl
 columns.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

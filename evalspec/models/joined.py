@@ -1,7 +1,5 @@
 """Paths that are made of other paths, and the path of a fit that failed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 

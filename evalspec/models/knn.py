@@ -1,7 +1,5 @@
 """The mean or the vote of the k nearest rows. A single search serves every k."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The lasso, from the Gram matrix; on wide data, from only the lines of it that are needed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import isnan
 

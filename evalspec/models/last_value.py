@@ -1,7 +1,5 @@
 """The baseline for ordered rows. Its one feature is the target at the time before."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Leave-one-out by formula, with refits for the few rows where the formula would lose digits."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -4,8 +4,6 @@ The first class scores 0 and each other class has its own weights, so weights ar
 sets × (classes − 1) × columns. All sets are rows of one product with each piece of the data.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import iadd

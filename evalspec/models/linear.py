@@ -1,7 +1,5 @@
 """Least squares, which is the polynomial of degree 1 unless a wide category can be absorbed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from evalspec.arrays import Floats

@@ -4,8 +4,6 @@ The exponential of a mean logarithm falls short of the mean. Duan's smearing fac
 good: it is the mean, over the training rows, of the exponentials of the residuals.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

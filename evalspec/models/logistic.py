@@ -1,7 +1,5 @@
 """Logistic regression, multinomial for more than two classes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress

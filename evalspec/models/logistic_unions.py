@@ -4,8 +4,6 @@ Each set fills gaps, scales and numbers its levels in its own way. Its columns a
 linear map of one design's columns and of the columns of the gaps, so no row is copied for it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -5,8 +5,6 @@ steps until the loss levels off, and then short ones until it does so again. sci
 short step size is slower, and on small data often stops far from a minimum.
 """
 
-from __future__ import annotations
-
 from math import ceil
 from typing import Any
 

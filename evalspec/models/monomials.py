@@ -3,8 +3,6 @@
 The sums cancel heavily, so they are taken with far more digits than a float has.
 """
 
-from __future__ import annotations
-
 from decimal import Context, Decimal, localcontext
 from functools import cache
 from itertools import product

@@ -5,8 +5,6 @@ rows: where two of its distances are too close to call they are worked out again
 may run past the last proposed row the search is widened.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 

@@ -1,7 +1,5 @@
 """Logistic regression on a matrix: Σ log-loss + λ‖w‖²/2, with intercepts that are not penalised."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 

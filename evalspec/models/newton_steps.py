@@ -5,8 +5,6 @@ end. So one Hessian is kept for as long as it works, along the penalties too, an
 theirs from a single pass at their mean weights until that proves too slow.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -18,8 +18,6 @@ A family's module defines `fit(data, learner) -> Path`, and may define:
 Every shortcut gives what a plain loop over `fit` gives.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol

@@ -1,7 +1,5 @@
 """The path of a model with one weight for each column of a standardised design."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

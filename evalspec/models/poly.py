@@ -1,7 +1,5 @@
 """Polynomials. The terms go by degree, so one triangle holds the fit of every degree."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

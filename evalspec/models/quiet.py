@@ -1,7 +1,5 @@
 """Keeps the libraries' warnings off the terminal, with fits running in several threads."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Ridge regression: one eigendecomposition of the Gram matrix serves every penalty."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

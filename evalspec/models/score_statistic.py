@@ -1,7 +1,5 @@
 """Rao's score statistic: about how far a feature would lower a logistic model's deviance."""
 
-from __future__ import annotations
-
 from itertools import combinations_with_replacement
 
 import numpy as np

@@ -6,12 +6,10 @@ Each training set then learns its own means, levels and basis from the probes of
 no held-out row touches it, and its range may be as narrow as it likes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +23,6 @@ from evalspec.models.path import Footprint, Unions
 from evalspec.models.terms import GAP, most_terms
 from evalspec.models.unions import PIECE_HEIGHT, Effort, merged
 from evalspec.plan import Learner
-
-Outcome = TypeVar("Outcome")
 
 # Products with the columns of the gaps can multiply the terms, and a QR costs their square.
 _MOST_GROWTH = 2.5
@@ -92,7 +88,7 @@ class Sample:
         return triangle(np.hstack([*parts, columns[:, start:]]) if parts else columns)
 
 
-def each_sample(
+def each_sample[Outcome](
     data: Dataset,
     unions: Unions,
     degree: int,

@@ -4,8 +4,6 @@ For numbers each step takes the feature that lowers the squared error most. For 
 the one with the largest score statistic, which needs no fit for the features that it passes over.
 """
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

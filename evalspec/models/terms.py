@@ -1,7 +1,5 @@
 """The terms of a polynomial, lowest degree first, and what they are called."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from math import comb

@@ -6,8 +6,6 @@ shallow grids the whole tree, a large one is grown in stages of fixed depth, eac
 draws, and only the stages that are read are grown.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,9 +1,7 @@
 """Work shared by overlapping training sets: summarise each row once, then merge for each set."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +10,6 @@ from evalspec.data.dataset import Dataset
 from evalspec.models.joined import Joined, narrowed, parts_by
 from evalspec.models.path import Path, Unions
 from evalspec.plan import Learner, Params
-
-Summary = TypeVar("Summary")
-Outcome = TypeVar("Outcome")
 
 PIECE_CELLS = 1 << 20
 # A summary is about as large as a square of the columns, so a piece is far taller than that.
@@ -32,7 +27,7 @@ def whole(data: Dataset) -> Unions:
     return Unions((slice(0, len(data)),), np.ones((1, 1), dtype=bool))
 
 
-def only(outcomes: Sequence[Outcome] | None) -> Outcome:
+def only[Outcome](outcomes: Sequence[Outcome] | None) -> Outcome:
     """The fit to `whole`, which no shortcut declines."""
     assert outcomes is not None
     return outcomes[0]
@@ -43,7 +38,7 @@ def training_rows(data: Dataset, unions: Unions, member: Flags) -> Dataset:
     return data.take(_joined(own))
 
 
-def merged(
+def merged[Summary, Outcome](
     data: Dataset,
     unions: Unions,
     effort: Effort,
@@ -62,7 +57,7 @@ def merged(
     pieces = [
         (block, _rows(positions[block][part]))
         for block in np.flatnonzero(large)
-        for part in blocks(sizes[block], 1, height)
+        for part in blocks(len(positions[block]), 1, height)
     ]
     summaries = threaded(
         lambda piece: summarise(data.take(piece[1])), pieces, sizes[large].sum() * effort.cells
@@ -76,7 +71,7 @@ def merged(
     return _all_or_none(threaded(merge_set, unions.members, cells))
 
 
-def each_set(
+def each_set[Outcome](
     data: Dataset, unions: Unions, work: Callable[[Dataset], Outcome | None]
 ) -> list[Outcome] | None:
     """`work` on the rows of each training set, with nothing shared. None if it declines one."""
@@ -88,7 +83,7 @@ def each_set(
     return _all_or_none(threaded(on_set, unions.members, cells))
 
 
-def _all_or_none(outcomes: list[Outcome | None]) -> list[Outcome] | None:
+def _all_or_none[Outcome](outcomes: list[Outcome | None]) -> list[Outcome] | None:
     done = [outcome for outcome in outcomes if outcome is not None]
     return done if len(done) == len(outcomes) else None
 

@@ -1,7 +1,5 @@
 """The wording of a diff, for a terminal or a pull request."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from evalspec.phrases import count, listing

@@ -4,8 +4,6 @@ NaN and None are gaps. Text is literal, and is shortened to fit. A mark with a l
 legend, where its dash or marker, and not its colour alone, should tell it from the others.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass

@@ -3,8 +3,6 @@
 Every string but a `Code` block's may hold the marks of `text`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 

@@ -4,8 +4,6 @@ Margins come from the lengths of the labels, since a layout engine costs more th
 Sizes are in points. A figure is narrow enough for its text to stay legible on a phone.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Axes for metrics, and the chart of estimates with their intervals."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 

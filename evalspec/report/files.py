@@ -1,7 +1,5 @@
 """The report of a run: as files, as a notebook shows it, and as matplotlib figures."""
 
-from __future__ import annotations
-
 from uuid import uuid4
 
 from matplotlib.figure import Figure

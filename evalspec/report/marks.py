@@ -1,7 +1,5 @@
 """Each kind of mark, drawn with as few matplotlib artists as will show it."""
 
-from __future__ import annotations
-
 from functools import singledispatch
 from typing import Any
 
@@ -69,7 +67,7 @@ def _band(mark: charts.Band, axes: Axes) -> Artist:
         [floats(mark.x), _near(axes, floats(mark.low)), _near(axes, floats(mark.high))]
     )
     edges = edges[:, :: 1 + len(mark.x) // _MOST_VERTICES]
-    stretches = np.ma.clump_unmasked(np.ma.masked_invalid(edges.sum(axis=0)))  # type: ignore[no-untyped-call]
+    stretches = np.ma.clump_unmasked(np.ma.masked_invalid(edges.sum(axis=0)))
     outlines = [np.c_[edges[[0, 1], run], edges[[0, 2], run][:, ::-1]].T for run in stretches]
     return _area(axes, mark, outlines, mark.opacity)
 

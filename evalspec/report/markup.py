@@ -1,7 +1,5 @@
 """Marked text as HTML and as GitHub's Markdown. Nothing in it is left to be read as markup."""
 
-from __future__ import annotations
-
 import re
 from itertools import groupby
 

@@ -1,7 +1,5 @@
 """Numbers as a reader wants them: rounded to what their uncertainty supports."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import floor, isfinite, log10

@@ -1,7 +1,5 @@
 """The report's parts, in order."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from evalspec.report.document import Document, Section

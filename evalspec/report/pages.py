@@ -1,7 +1,5 @@
 """A document through the templates."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files

@@ -1,7 +1,5 @@
 """The limits and ticks of an axis."""
 
-from __future__ import annotations
-
 from math import ceil, floor, log10
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the terminal says of a run and of a plan, in the report's own sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from evalspec.phrases import count, listing

@@ -1,7 +1,5 @@
 """A chart as SVG: a file on white paper, and the same drawing inline in the page's colours."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from html import escape

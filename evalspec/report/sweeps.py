@@ -1,7 +1,5 @@
 """A model's candidates along one parameter, as an axis to draw them against."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from evalspec.expressions import Value

@@ -4,8 +4,6 @@ Marks are Unicode noncharacters, so sentences can be f-strings. All else in a st
 each format escapes it, and so a user's text can never become markup.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Phrases that several parts of the report share."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from evalspec.phrases import count

@@ -1,7 +1,5 @@
 """A report as it was saved, and what changed between two of them."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 

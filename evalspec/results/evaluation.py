@@ -1,7 +1,5 @@
 """The results of a run. The report words and draws these, and computes nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple

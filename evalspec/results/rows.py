@@ -1,7 +1,5 @@
 """The record of each used row, from which `rows.csv` is written."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

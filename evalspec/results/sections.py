@@ -3,8 +3,6 @@
 In arrays, NaN is undefined.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 

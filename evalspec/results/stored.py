@@ -1,7 +1,5 @@
 """Results as the plain values of `results.json`. docs/formats.md describes every key."""
 
-from __future__ import annotations
-
 from math import isfinite
 from typing import Any
 

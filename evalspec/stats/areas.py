@@ -1,7 +1,5 @@
 """AUC and average precision as metrics: averaged over classes, with intervals and comparisons."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

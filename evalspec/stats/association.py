@@ -1,7 +1,5 @@
 """Quick measures of how values go with the levels of a column, for the checks of the data."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

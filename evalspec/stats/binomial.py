@@ -1,7 +1,5 @@
 """Intervals for one rate, and for two on separate samples. Counts need not be whole numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import hypot, sqrt
 

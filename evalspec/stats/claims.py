@@ -1,7 +1,5 @@
 """How many rows would decide a claim that the present interval leaves open."""
 
-from __future__ import annotations
-
 from math import ceil, exp
 
 from evalspec.stats.binomial import clopper_pearson

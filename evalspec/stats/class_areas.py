@@ -1,7 +1,5 @@
 """AUC and average precision of one class against the rest."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from math import sqrt

@@ -1,7 +1,5 @@
 """The difference between two models on a metric, and the adjustments for making many."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

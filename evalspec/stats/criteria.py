@@ -4,8 +4,6 @@ k counts the coefficients with the intercept. AIC and BIC follow R, for which th
 noise in least squares is one more parameter.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -3,8 +3,6 @@
 Predictions are fits × points. On real data `scored` marks the points that each fit did not see.
 """
 
-from __future__ import annotations
-
 from math import nan
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """How much less than independent rows the scored rows say, given folds, groups or time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import inf
 from typing import NamedTuple

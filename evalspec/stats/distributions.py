@@ -1,7 +1,5 @@
 """Quantiles and tails, all two-sided, and the searches that invert a test or an interval."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from math import erfc, inf, isinf, sqrt

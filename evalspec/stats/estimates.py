@@ -1,7 +1,5 @@
 """An estimate and a difference, each with its interval. Undefined numbers are None."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple

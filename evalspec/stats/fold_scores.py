@@ -1,7 +1,5 @@
 """The corrected resampled t: an interval and a test from the scores of the folds."""
 
-from __future__ import annotations
-
 from math import sqrt
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A metric's value with the interval that is valid for how its rows came about."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from math import isfinite
 

@@ -3,8 +3,6 @@
 A unit's change is the estimate minus the estimate without that unit.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import inf, sqrt
 from typing import Any

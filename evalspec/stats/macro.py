@@ -4,8 +4,6 @@ Only the filled cells of the confusion matrix are held, so thousands of classes 
 than their rows.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt

@@ -1,7 +1,5 @@
 """Two rates on the same n rows: b rows count only for the first, and c only for the second."""
 
-from __future__ import annotations
-
 from math import sqrt
 
 import numpy as np

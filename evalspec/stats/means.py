@@ -1,7 +1,5 @@
 """Metrics made of row means: a mean loss or grade, its root, and R²."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt

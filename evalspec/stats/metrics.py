@@ -1,7 +1,5 @@
 """Each metric as a measure of some predictions, which knows its value and its interval."""
 
-from __future__ import annotations
-
 from math import isfinite, nan
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The interval and test for the difference of two measures of one metric."""
 
-from __future__ import annotations
-
 from math import exp, log
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Intervals and tests of the form estimate ± standard error × a quantile."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import cbrt, inf, isfinite, sqrt
 

@@ -1,7 +1,5 @@
 """Held-out predictions, the one record from which every estimate is made."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any

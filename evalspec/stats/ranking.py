@@ -1,7 +1,5 @@
 """One sort of the scores, from which AUC, average precision and the ROC curve all follow."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

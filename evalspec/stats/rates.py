@@ -1,7 +1,5 @@
 """Metrics that count rows: error, accuracy, 0/1 grades and the ratios of a positive class."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt

@@ -3,8 +3,6 @@
 Outputs are candidates × rows for numbers, and candidates × rows × classes of probabilities.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -100,8 +98,8 @@ def _class_tally(target: Integers, called: Integers, classes: int) -> Floats:
     failed = called.min(axis=1, initial=0) < 0
     called[failed] = 0
     codes = (called + classes * np.arange(candidates)[:, None]) * 2 + (called == target)
-    counts = np.bincount(codes.ravel(), minlength=2 * classes * candidates)
-    counts = counts.reshape(candidates, classes, 2)
+    flat = np.bincount(codes.ravel(), minlength=2 * classes * candidates)
+    counts = flat.reshape(candidates, classes, 2)
     actual = np.bincount(target, minlength=classes)
     table = macro.outcomes(counts[..., 1], actual, counts.sum(axis=-1), len(target))
     return np.where(failed[:, None], np.nan, table.reshape(candidates, 4 * classes))

@@ -1,7 +1,5 @@
 """The textbook interval with its working, for a student to check against."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import sqrt
 

@@ -1,7 +1,5 @@
 """Signs that an interval may cover less often than its level says. Each reason is a clause."""
 
-from __future__ import annotations
-
 from math import sqrt
 
 import numpy as np

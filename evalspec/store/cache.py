@@ -5,8 +5,6 @@ key, the archive and the code that made it, so a damaged entry and an outdated o
 That code is looked at only when there is an entry to check or to write, so a quick run never does.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import sys

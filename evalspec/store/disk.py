@@ -1,7 +1,5 @@
 """Changing files safely: one writer at a time, and whole or not at all."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

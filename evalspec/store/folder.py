@@ -1,7 +1,5 @@
 """Replacing a report folder, whole or not at all, and never at the cost of a user's file."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

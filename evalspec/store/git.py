@@ -1,7 +1,5 @@
 """The little that evalspec asks of git."""
 
-from __future__ import annotations
-
 import subprocess
 from pathlib import Path
 

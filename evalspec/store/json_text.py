@@ -1,7 +1,5 @@
 """JSON as evalspec writes it: UTF-8, one value a line, and nothing that a terminal obeys."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any

@@ -4,8 +4,6 @@ Each line is a JSON object that stands alone and carries the format's number, so
 ledgers is a ledger. That is what a merge in git gives, in any order and with repeats.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -4,8 +4,6 @@ Each page and figure ends in a comment with its name and a checksum. So a copy u
 is the user's, and the evidence travels with the file through commits and merges.
 """
 
-from __future__ import annotations
-
 import re
 from hashlib import sha256
 from pathlib import Path

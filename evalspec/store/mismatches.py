@@ -1,7 +1,5 @@
 """Where a saved report differs from a fresh one by more than two machines would."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

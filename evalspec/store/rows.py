@@ -1,7 +1,5 @@
 """`rows.csv`, and any other table of per-row columns, as CSV that is safe in a spreadsheet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from io import BytesIO
 

@@ -1,13 +1,11 @@
 """Reading a report back, from a folder or from a commit."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import NoneType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,8 +20,6 @@ from evalspec.store.folder import report_folder
 from evalspec.store.marks import RESULTS, ROWS
 from evalspec.store.rows import read_cells, read_keys
 from evalspec.store.versions import refuse_newer
-
-Parsed = TypeVar("Parsed")
 
 _RERUN = "restore it from git, or write it again with `evalspec run`"
 
@@ -91,10 +87,10 @@ class Files:
         record = self._parsed(lambda: _record(self.cells(), stored))
         return SavedReport(self.name, stored, record)
 
-    def _parsed(self, parse: Callable[[], Parsed]) -> Parsed:
+    def _parsed[Parsed](self, parse: Callable[[], Parsed]) -> Parsed:
         try:
             return parse()
-        except (pl.exceptions.PolarsError, ValueError):
+        except pl.exceptions.PolarsError, ValueError:
             raise mistake(f"`{ROWS}` is damaged", Span(f"{self.name}/{ROWS}"), _RERUN) from None
 
 

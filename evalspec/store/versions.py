@@ -1,7 +1,5 @@
 """Files from a later release are refused, never guessed at."""
 
-from __future__ import annotations
-
 from evalspec.diagnostics import Span, mistake
 from evalspec.results.stored import FORMAT
 

@@ -88,7 +88,11 @@ def test_a_suspected_leak_groups_and_time_are_suggested_in_comments(project):
     random = np.random.default_rng(0)
     level, trait = random.normal(0, 5, (2, 40))
     rows = [
-        (n % 40, np.datetime64("2024-01-01") + n, level[n % 40] + random.normal())
+        (
+            n % 40,
+            np.datetime64("2024-01-01") + np.timedelta64(n, "D"),
+            level[n % 40] + random.normal(),
+        )
         for n in random.permutation(400)
     ]
     lines = [f"p{g},{day},{trait[g]:.3f},{2 * y:.4f},{y:.4f}" for g, day, y in rows]

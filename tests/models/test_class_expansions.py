@@ -31,7 +31,7 @@ def test_poly_agrees_with_scikit_learn(classes, penalty):
     found = fitting.fit(train, model).predict(data)
     for candidate, degree in [(0, 2), (2, 1)]:
         x, new = plain.matrices(train, data, degree, True, drop_reference=not penalty)
-        peer = LogisticRegression(C=1 / (penalty or 1e-12), solver="newton-cg", tol=1e-12)
+        peer = LogisticRegression(alpha=penalty or 1e-12, solver="newton-cg", tol=1e-12)
         expected = peer.fit(x[:, 1:], train.target).predict_proba(new[:, 1:])
         assert_allclose(found[candidate], expected, atol=1e-6)
     assert_allclose(found[1, 0], np.bincount(train.target) / 300)

@@ -18,7 +18,7 @@ OWN_CLASS = """
 import numpy as np
 
 class Shifted:
-    def __init__(self, by=0):
+    def __init__(self, by: KnownOnlyToTypeCheckers = 0):
         self.by = by
     def get_params(self, deep=True):
         return {"by": self.by}

@@ -24,7 +24,7 @@ LEARNERS = [
     sweep("forest", "depth", [2, None], trees=3),
     sweep("boosting", "rounds", [3, 2]),
     sweep("mlp", "width", [2, 3], **{"lambda": 1}),
-    Learner("estimator", ({"C": 1}, {"C": 2}), "sklearn.linear_model.LogisticRegression"),
+    Learner("estimator", ({"alpha": 1}, {"alpha": 2}), "sklearn.linear_model.LogisticRegression"),
 ]
 EACH = pytest.mark.parametrize("family", LEARNERS, ids=lambda each: each.family)
 

@@ -16,7 +16,7 @@ PENALTIES = [1.0, 1e-3, 100.0, 0.1]
 
 
 def plain(penalty):
-    return LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-12, max_iter=200)
+    return LogisticRegression(alpha=penalty, solver="newton-cholesky", tol=1e-12, max_iter=200)
 
 
 def status(matrix, target, classes=2):

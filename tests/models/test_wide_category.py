@@ -76,7 +76,7 @@ def test_sparse_logistic_is_scikit_learns_on_the_columns(classes):
     path = fitting.fit(train, model)
     assert design.is_sparse(train)
     for candidate, params in enumerate(model.grid):
-        peer = LogisticRegression(C=1 / params["lambda"], solver="newton-cg", tol=1e-12)
+        peer = LogisticRegression(alpha=params["lambda"], solver="newton-cg", tol=1e-12)
         expected = peer.fit(x, train.target).predict_proba(new)
         assert_allclose(path.predict(data, [candidate])[0], expected, rtol=0, atol=1e-5)
         (dense,) = newton.solve(x, train.target, classes, [params["lambda"]])

@@ -74,7 +74,7 @@ def test_a_report_is_quiet_self_contained_and_never_scrolls_sideways(page, tmp_p
     ],
 )
 def test_axe_finds_nothing_serious(page, tmp_path, name, scheme, width):
-    need(AXE.exists(), "`npm install --no-save axe-core`")
+    need(AXE.exists(), "`npm install`")
     page.emulate_media(color_scheme=scheme)
     show(page, gallery.files(name)["report.html"], tmp_path, width)
     page.evaluate(AXE.read_text(encoding="utf-8"))

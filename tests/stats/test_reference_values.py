@@ -113,7 +113,7 @@ def gaussian(x, y, degree):
 
 def logistic(x, y):
     x, y = np.array(x)[:, None], np.array(y)
-    probability = LogisticRegression(C=np.inf, tol=1e-12).fit(x, y).predict_proba(x)
+    probability = LogisticRegression(alpha=0, tol=1e-12).fit(x, y).predict_proba(x)
     loss = len(y) * estimate("log-loss", Predictions(y, 2, probability=probability[None])).value
     return criteria.logistic(loss, 0.1, len(y), 2) | {"loglik": -loss}
 

@@ -1,7 +1,5 @@
 """From the cells of one or more sheets to typed columns."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

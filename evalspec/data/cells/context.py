@@ -1,7 +1,5 @@
 """What typing a column needs to know beside its cells."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

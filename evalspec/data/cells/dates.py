@@ -1,7 +1,5 @@
 """Dates in their usual spellings, as seconds since 1970."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

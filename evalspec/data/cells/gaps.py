@@ -1,7 +1,5 @@
 """The spellings of a missing value."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

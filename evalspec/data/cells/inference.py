@@ -1,7 +1,5 @@
 """Whether a column of text holds numbers, dates or labels, and what is wrong with it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -205,7 +203,7 @@ def _with_codes(column: Column, cells: pl.Series, context: Context) -> Column:
 def _too_long(values: Floats, cells: pl.Series) -> bool:
     """Whether there are whole numbers that float64 may have merged."""
     largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
-    return largest >= LONG_INTEGER and cells.str.contains(r"^\s*-?[0-9]{16,}\s*$").any()
+    return bool(largest >= LONG_INTEGER and cells.str.contains(r"^\s*-?[0-9]{16,}\s*$").any())
 
 
 def _ambiguous_number(column: _Numeric, context: Context) -> Diagnostic:

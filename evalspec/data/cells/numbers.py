@@ -1,7 +1,5 @@
 """Numbers as people write them: either decimal mark, thousands, currencies, percentages."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Text columns: each distinct label is stored once, whatever its case and outer spaces."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Delimited text. polars splits the cells, and we count them, since it pads short rows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import Any
@@ -84,7 +82,7 @@ def _records(content: bytes, quotes: Integers, mark: int) -> tuple[Integers, Int
         ends = np.flatnonzero(quotes_before % 2 == 0)
         quoted_marks = np.cumsum(np.append(0, np.diff(marks_before(quotes))[::2]))
         before = marks_before(breaks[ends]) - quoted_marks[quotes_before[ends] // 2]
-        lines = np.append(1, ends[:-1] + 2).astype(np.int32)
+        lines: Integers = np.append(1, ends[:-1] + 2).astype(np.int32)
     else:
         before, lines = marks_before(breaks), row_numbers(len(breaks))
     return lines, np.diff(before, prepend=0) + 1

@@ -1,7 +1,5 @@
 """Opening a data file. Its content says what it is, since suffixes are often wrong."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from pathlib import Path
@@ -117,7 +115,7 @@ def _unpacked(packed: bytes, name: str, span: Span | None) -> bytes:
                 chunks.append(chunk)
                 share = source.tell() / len(packed)
                 require_room(_BYTES_IN_MEMORY * file.tell() / share, name, span)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         message = f"`{name}` is a damaged or unfinished gzip file"
         raise mistake(message, span, "copy or download it again") from None
     return b"".join(chunks)

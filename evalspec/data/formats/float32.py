@@ -5,8 +5,6 @@ coarser has at most one multiple that stands for a given number, and the finer h
 So there are two roundings to try, as in Giulietti's Schubfach.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec.arrays import Floats, blocks, threaded

@@ -1,7 +1,5 @@
 """pandas and polars frames and dicts of arrays. Contiguous float64 columns are not copied."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Mapping
 from dataclasses import replace

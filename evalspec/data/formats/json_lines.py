@@ -1,7 +1,5 @@
 """JSON Lines: one object a line. One array of objects is read alike."""
 
-from __future__ import annotations
-
 import json
 from contextlib import suppress
 from itertools import chain, compress
@@ -54,6 +52,6 @@ def _parsed(text: str, line: int, name: str) -> Any:
         line += error.lineno - 1
         span = Span(name, line, error.colno, source=text.split("\n")[error.lineno - 1])
         raise mistake(f"line {line} is not JSON: {error.msg.lower()}", span, _FORM) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         message = f"line {line} is nested too deeply, or has too long a number"
         raise mistake(message, Span(name, line), _FORM) from None

@@ -1,7 +1,5 @@
 """Where the table lies in a grid of text: below any title, above any notes, without empty rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -91,7 +89,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Sheet:
             if grid.widths is None
             else between[grid.widths[between] == grid.widths[body[0]]]
         )
-        body = np.union1d(body, full)
+        body = np.union1d(body, full).astype(np.intp)
     whole = len(body) == body[-1] - body[0] + 1
     frame = grid.frame[int(body[0]) : int(body[-1]) + 1] if whole else grid.frame[body]
     notes = [*grid.notes, *_skipped(grid, filled[:first], "above")]

@@ -1,7 +1,5 @@
 """Room to read a file. polars ends the process when it runs out, so the check comes first."""
 
-from __future__ import annotations
-
 import sys
 
 from evalspec.arrays import cores

@@ -1,7 +1,5 @@
 """Telling a title, a header, data and a note apart, by what the table's usual row looks like."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass

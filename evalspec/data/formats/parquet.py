@@ -1,7 +1,5 @@
 """Parquet, a few columns at a time, so that the table is never held twice."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +28,7 @@ def read_parquet(path: Path, name: str, span: Span | None) -> Sheet:
             for start in range(0, len(headers), step)
             for series in scan.select(pl.nth(range(len(headers))[start : start + step])).collect()
         ]
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except pl.exceptions.PolarsError, pl.exceptions.PanicException:
         message = f"`{name}` is a damaged or unfinished Parquet file"
         raise mistake(message, span, "write or copy it again") from None
     return Sheet(name, headers, cells, row_numbers(rows))

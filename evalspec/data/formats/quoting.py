@@ -3,8 +3,6 @@
 Each rewrite keeps every line where it is.
 """
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

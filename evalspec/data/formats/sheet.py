@@ -1,9 +1,7 @@
 """What every format is read into."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,7 +12,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 # Text still to be typed, or a column whose type its source already knew.
-Cells: TypeAlias = "pl.Series | Column"
+type Cells = pl.Series | Column
 
 
 @dataclass(frozen=True, eq=False)

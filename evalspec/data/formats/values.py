@@ -1,7 +1,5 @@
 """numpy arrays and Python objects as cells, which give the table that their CSV would."""
 
-from __future__ import annotations
-
 import json
 import re
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """`.xlsx` workbooks, through openpyxl, which keeps a cell such as `#DIV/0!`."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from dataclasses import replace
@@ -47,7 +45,7 @@ def read_workbook(file: IO[bytes], name: str, span: Span | None, options: ReadOp
             if _FORMULA.search(markup):
                 _mark_unsaved_formulas(rows, book[title], load_workbook(file, read_only=True))
             _fill_merged(rows, markup)
-    except (EvalspecError, MemoryError):
+    except EvalspecError, MemoryError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
         message = f"`{name}` is a zip archive or a damaged workbook, and no `.xlsx` file"

@@ -1,7 +1,5 @@
 """The answers to `compare` and `report by`."""
 
-from __future__ import annotations
-
 from itertools import combinations
 
 from evalspec.interpreter.assessment.judge import Judge

@@ -1,7 +1,5 @@
 """The predictions on which everything is judged: of the test set, or else cross-validated."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """How a model did row by row, boiled down to what a figure can show."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec.arrays import Integers
@@ -48,7 +46,7 @@ def _residuals(said: Predictions) -> Residuals | None:
     rows = shown_rows(len(actual))
     if len(actual) > SHOWN_ROWS:
         worst = errors.argpartition(-_WORST_ROWS)[-_WORST_ROWS:]
-        rows = np.union1d(shown_rows(len(actual), SHOWN_ROWS - _WORST_ROWS), worst)
+        rows = np.union1d(shown_rows(len(actual), SHOWN_ROWS - _WORST_ROWS), worst).astype(np.intp)
     return Residuals(actual[rows], predicted[rows], len(actual))
 
 

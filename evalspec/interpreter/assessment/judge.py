@@ -1,7 +1,5 @@
 """Estimates and differences by name, on one set of scored rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

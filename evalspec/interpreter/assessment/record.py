@@ -1,7 +1,5 @@
 """Gather the record of each used row: its part, its fold, and what was predicted for it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any

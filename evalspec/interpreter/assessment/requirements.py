@@ -1,7 +1,5 @@
 """Judge `require` and `forbid`: pass, fail, or undecided."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from evalspec.interpreter.assessment.judge import Judge

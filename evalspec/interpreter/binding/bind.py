@@ -1,7 +1,5 @@
 """Bind a spec to its data. Every default is resolved, and every mistake found, before any fit."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import replace
 from hashlib import sha256

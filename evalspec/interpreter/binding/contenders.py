@@ -1,7 +1,5 @@
 """What each model and hypothesis can be scored by."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Refuse a plan that cannot be carried out: past a limit, or with a score that cannot exist."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec import limits

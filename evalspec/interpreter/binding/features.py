@@ -1,7 +1,5 @@
 """From `from …` to features, and from features to the dataset that a model sees."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 

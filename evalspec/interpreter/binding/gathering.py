@@ -1,7 +1,5 @@
 """Evaluate every model's features over the used rows, and carry out `drop missing`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

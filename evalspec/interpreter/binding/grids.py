@@ -1,7 +1,5 @@
 """A declared model's candidates: its grid, with default sweeps, and their order of simplicity."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from itertools import product
 from math import inf, prod

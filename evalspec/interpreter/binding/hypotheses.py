@@ -1,7 +1,5 @@
 """Read what models trained elsewhere said of each row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

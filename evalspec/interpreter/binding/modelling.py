@@ -1,7 +1,5 @@
 """The models of a plan, declared and added, and the dataset that each one sees."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 

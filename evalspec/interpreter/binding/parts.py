@@ -1,7 +1,5 @@
 """Apply a spec's protocol to the used rows: their parts and their folds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The hash by which the ledger tells one look at a test set from another."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from hashlib import sha256
 

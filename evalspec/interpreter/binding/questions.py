@@ -1,7 +1,5 @@
 """Check that what a spec asks can be answered for this task and these contenders."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import combinations

@@ -1,7 +1,5 @@
 """Which columns a spec names, and what for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

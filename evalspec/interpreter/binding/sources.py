@@ -1,7 +1,5 @@
 """Find and read the tables that a spec names."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike

@@ -1,7 +1,5 @@
 """Refuse parts and folds that would leak, or that leave too little to train on."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec.arrays import Integers

@@ -1,7 +1,5 @@
 """The subgroups of `report by` and `for each`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

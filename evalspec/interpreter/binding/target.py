@@ -1,7 +1,5 @@
 """The target: which column, whether it is a number or a class, and which class is positive."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """The rows of a table that a spec uses, their identity, and a count of those it drops."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

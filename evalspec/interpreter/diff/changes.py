@@ -1,7 +1,5 @@
 """What changed between two saved reports."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Whether a score moved between two saved reports by more than noise."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple

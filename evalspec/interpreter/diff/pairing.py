@@ -1,7 +1,5 @@
 """The rows on which two saved reports both hold a held-out prediction."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

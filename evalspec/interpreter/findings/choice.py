@@ -1,7 +1,5 @@
 """What selection shows of the candidates: their range, ties, and fits that went wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """`looks-categorical`: a feature of whole numbers that are labels, not amounts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What to know before trusting the final estimates."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

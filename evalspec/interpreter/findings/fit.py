@@ -1,7 +1,5 @@
 """`underfit` and `overfit`, judged on held-out training rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A fair sample of the training rows, on which the checks of the data are quick at any size."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

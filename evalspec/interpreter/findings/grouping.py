@@ -1,7 +1,5 @@
 """`looks-grouped`: rows that share a label are alike, and the split cuts through them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a column's name and first values hint at: a group, a code or a time."""
 
-from __future__ import annotations
-
 import re
 
 from evalspec.arrays import Floats

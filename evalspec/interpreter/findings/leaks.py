@@ -1,7 +1,5 @@
 """`target-leak`: a column, or a linear combination of columns, all but gives the target."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import floor
 

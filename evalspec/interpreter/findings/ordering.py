@@ -1,7 +1,5 @@
 """`looks-ordered`: neighbouring rows in time, or in the file, are alike."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The few turns of phrase that findings share."""
 
-from __future__ import annotations
-
 from evalspec.plan import ModelPlan, setting_text
 from evalspec.vocabulary import METRICS
 

@@ -1,7 +1,5 @@
 """What was guessed, dropped, filled in or kept together before any fit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from evalspec.expressions import column_text

@@ -1,7 +1,5 @@
 """Run every check, and put the findings in order of how much they change the reading."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from evalspec.interpreter.assessment.judge import Judge

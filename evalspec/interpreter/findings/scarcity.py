@@ -1,7 +1,5 @@
 """Too few rows: of a class, of a category, or in the test set."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -29,7 +27,7 @@ def _rare_classes(problem: Problem) -> Iterator[Finding]:
     if not plan.classes:
         return
     sample, noun = (problem.training, "training row") if problem.folds else (problem.test, "row")
-    rows = np.bincount(sample.target, minlength=len(plan.classes))
+    rows = np.bincount(sample.target, minlength=len(plan.classes)).tolist()
     enough = np.clip(plan.protocol.folds, _FEWEST_OF_A_CLASS, _ENOUGH_OF_A_CLASS)
     if rare := [
         f"`{name}` has {count(n, noun)}" for name, n in zip(plan.classes, rows) if n < enough

@@ -1,7 +1,5 @@
 """`lag` for new rows, which reaches back into the rows that the model was trained on."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Apply the winner, refitted on every used row, to new rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -73,7 +71,8 @@ def _strangers(known: Dataset, new: Dataset, table: Table) -> Iterator[str]:
             rows = np.flatnonzero(~np.isin(new.codes[:, position], known.codes[:, position]))
             fate = "has a category that training never saw"
         if len(rows):
-            yield f"in {count(len(rows), 'row')}, from {table.where(rows[0])} on, `{name}` {fate}"
+            first = table.where(int(rows[0]))
+            yield f"in {count(len(rows), 'row')}, from {first} on, `{name}` {fate}"
 
 
 def dataset_of(problem: Problem, model: str, table: Table) -> Dataset:
@@ -128,7 +127,7 @@ def _like(kind: str, column: Column, table: Table) -> Column:
     """The column, with a fault if the new cells have turned numbers or dates into text."""
     if column.kind == kind or column.fault or kind == "text":
         return column
-    if not len(filled := np.flatnonzero(~column.missing)):
+    if not (filled := np.flatnonzero(~column.missing).tolist()):
         return Column(
             column.name, "date" if kind == "date" else "number", np.full(len(table), np.nan)
         )

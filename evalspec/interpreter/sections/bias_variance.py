@@ -1,7 +1,5 @@
 """`report bias-variance`: every candidate, fitted to many training sets and read at common rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 from math import nan

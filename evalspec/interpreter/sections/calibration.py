@@ -1,7 +1,5 @@
 """`report calibration`: rows sorted by their probability, and how often it came true."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

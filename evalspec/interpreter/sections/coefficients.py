@@ -1,7 +1,5 @@
 """`report coefficients`. Every selected fit describes itself, so there is only a check."""
 
-from __future__ import annotations
-
 from evalspec.diagnostics import mistake
 from evalspec.families import FAMILIES
 from evalspec.interpreter.problem import Problem

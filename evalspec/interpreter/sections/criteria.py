@@ -1,7 +1,5 @@
 """`report criteria`: what cross-validation and each criterion would pick."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec.arrays import Floats

@@ -1,7 +1,5 @@
 """Where many fits land: along a model's one feature, or else at a few rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -10,8 +10,6 @@ Each name in `vocabulary.SECTIONS` has a module here, which may define:
     The numbers that it adds to each candidate.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from importlib import import_module
 from math import isfinite

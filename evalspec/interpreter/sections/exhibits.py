@@ -1,7 +1,5 @@
 """The candidates that get a picture, and the grid that they are drawn over."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """`report fits`: a few candidates, drawn over the training rows."""
 
-from __future__ import annotations
-
 from evalspec.diagnostics import mistake
 from evalspec.expressions import to_text
 from evalspec.interpreter.problem import Problem

@@ -1,7 +1,5 @@
 """A learning curve on simulated data: fresh training sets of each size, scored on new rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """`report importance`: how much worse held-out predictions get when one feature is shuffled."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 

@@ -1,7 +1,5 @@
 """`report learning-curve`: each selected candidate, refitted to a growing share of the rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 

@@ -1,7 +1,5 @@
 """`report optimism`: the whole selection on many fresh draws, each set against its true error."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from math import nan
 
@@ -100,7 +98,7 @@ def _flattery(measured: Floats, gaps: Floats, edges: Floats, level: float) -> Fl
         float(np.median(gaps)),
         float(np.mean(gaps > 0)),
         # One ruinous draw widens the mean's interval past zero, and leaves the share as it is.
-        (mean.low or 0) > 0 or (gaps.mean() > 0 and (share.low or 0) > 0.5),
+        (mean.low or 0) > 0 or (float(gaps.mean()) > 0 and (share.low or 0) > 0.5),
         edges,
         np.histogram(gaps, edges)[0] / len(gaps),
     )

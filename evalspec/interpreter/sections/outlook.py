@@ -1,7 +1,5 @@
 """What a learning curve says about more rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Fresh rows from a spec's simulation, filtered and prepared as its own rows were."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any, NamedTuple

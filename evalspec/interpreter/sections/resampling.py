@@ -1,7 +1,5 @@
 """Bootstrap samples that keep groups whole, and folds that are few enough to refit many times."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A finished selection and assessment, as the sections see it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +7,7 @@ from evalspec.interpreter.assessment.judge import Judge
 from evalspec.interpreter.problem import Problem
 from evalspec.interpreter.selection.select import Selection
 from evalspec.interpreter.selection.tuning import Tuned
-from evalspec.runtime import Outcome, Runtime, Shared, Unit
+from evalspec.runtime import Runtime
 
 Extras = dict[str, list[dict[str, float]]]  # by model, candidate and name; NaN is undefined
 
@@ -30,7 +28,7 @@ class Run:
         names = dict.fromkeys(entry.model for entry in self.selection.ranked)
         return [self.selection.tuned[name] for name in names]
 
-    def map(
+    def map[Shared, Unit, Outcome](
         self,
         step: str,
         work: Callable[[Shared, Unit], Outcome],

@@ -1,7 +1,5 @@
 """`report sampling`: how the final estimate would vary from one test set to the next."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from math import ceil, floor, pi, sqrt
 from typing import Literal

@@ -3,8 +3,6 @@
 `draw` gives each set with flags for the common points that it does not contain.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256

@@ -1,7 +1,5 @@
 """On simulated data: every candidate's score on new rows, and the best that any model can do."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A simulated target's distribution at each row, where it has a closed form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 

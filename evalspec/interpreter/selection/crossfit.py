@@ -1,7 +1,5 @@
 """Fit a learner to every fold's training rows, and to all the rows, by the quickest route."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from time import perf_counter
@@ -181,4 +179,4 @@ def _one_by_one(
             done.whole = Forecast.of(outputs, count, data)
         else:
             forecasts[repeat].append(Forecast(outputs, count, data, folds.held(fold)))
-    done.repeats += map(_joined, forecasts, repeats)
+    done.repeats += map(_joined, forecasts, repeats, strict=False)

@@ -1,7 +1,5 @@
 """What one fit says of some rows, for every candidate, worked through in blocks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

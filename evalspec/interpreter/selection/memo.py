@@ -1,7 +1,5 @@
 """Finished work, remembered by the content of its inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from time import perf_counter

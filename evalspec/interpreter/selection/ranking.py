@@ -1,7 +1,5 @@
 """Put candidates, or models, in order of their selection scores."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A learner's fit to all the training rows, made when it is first needed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from time import perf_counter
 

@@ -1,7 +1,5 @@
 """Every candidate's score from its pooled held-out predictions, with a standard error."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Select each model's candidate and name the winner. Nothing here is handed a test row."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

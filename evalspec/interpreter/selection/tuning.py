@@ -1,7 +1,5 @@
 """Score every candidate of one model on held-out training rows, and rank them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass

@@ -1,7 +1,5 @@
 """One round of folds over a sample. It is row positions, and knows no model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256

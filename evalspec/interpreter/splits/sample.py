@@ -1,7 +1,5 @@
 """A set of rows, with all that a split, a fit or an interval needs to know of each."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Any
 

@@ -4,8 +4,6 @@ What is dealt out is a unit: a row, a group, or the rows of one time. Units are 
 seeded hash of their identity, so appended rows only push a few others across a boundary.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

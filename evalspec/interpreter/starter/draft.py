@@ -1,7 +1,5 @@
 """A short, commented spec for a table, which runs as it stands."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """The options of `data` that an untidy table needs, for a starter spec to write down."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from dataclasses import replace

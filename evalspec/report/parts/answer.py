@@ -1,7 +1,5 @@
 """The opening: the answer in a few plain sentences, and what a reader must know beside it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from evalspec.phrases import count, listing

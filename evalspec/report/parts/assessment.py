@@ -1,7 +1,5 @@
 """How good the winner is on rows it never saw, beside the baseline and the others."""
 
-from __future__ import annotations
-
 from evalspec.phrases import listing
 from evalspec.plan import setting_text
 from evalspec.report import wording

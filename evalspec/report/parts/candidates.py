@@ -1,7 +1,5 @@
 """Tables of candidates and their selection scores."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nsmallest

@@ -1,7 +1,5 @@
 """How the predictions of a class went: the confusion matrix and the ROC curve."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

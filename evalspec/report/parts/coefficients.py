@@ -1,7 +1,5 @@
 """The fitted coefficients, in the data's own units."""
 
-from __future__ import annotations
-
 from evalspec.phrases import count, listing
 from evalspec.plan import Plan
 from evalspec.report.document import Block, Paragraph, Section, Table

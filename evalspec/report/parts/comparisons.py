@@ -1,7 +1,5 @@
 """Which differences are real: each with its interval, its test and the reason for that test."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from evalspec.phrases import listing

@@ -1,7 +1,5 @@
 """What was read, what was used, and how it was split."""
 
-from __future__ import annotations
-
 from pathlib import PurePath
 
 from evalspec.phrases import count, listing

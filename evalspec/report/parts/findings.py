@@ -1,7 +1,5 @@
 """What changes how this evaluation should be read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from evalspec.report.document import Items, Paragraph, Section

@@ -1,7 +1,5 @@
 """A methods paragraph that can be pasted into a paper."""
 
-from __future__ import annotations
-
 from evalspec.expressions import Value
 from evalspec.families import FAMILIES
 from evalspec.phrases import count, listing

@@ -1,7 +1,5 @@
 """Each requirement's outcome, and the interval on which it was judged."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from evalspec.phrases import count, exact, listing

@@ -1,7 +1,5 @@
 """How the predictions of a number went, row by row."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec.phrases import count

@@ -1,7 +1,5 @@
 """How the winner was chosen: each model's best candidate, and its score fold by fold."""
 
-from __future__ import annotations
-
 from evalspec.phrases import count
 from evalspec.plan import Plan
 from evalspec.report import wording

@@ -1,7 +1,5 @@
 """Training and held-out error against complexity, and the falling loss of gradient descent."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The spec and the data's fingerprint, from which the report can be made again."""
 
-from __future__ import annotations
-
 from evalspec.report.document import Block, Code, Paragraph, Section
 from evalspec.report.text import code
 from evalspec.results.evaluation import Results

@@ -1,7 +1,5 @@
 """The scores in each subgroup, with a warning where it has too few rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby
 

@@ -1,7 +1,5 @@
 """The textbook interval with the numbers put in, so that it can be checked by hand."""
 
-from __future__ import annotations
-
 from math import floor, log10
 
 from evalspec.phrases import count, listing

@@ -1,7 +1,5 @@
 """Each candidate's expected error, split into bias, variance and noise."""
 
-from __future__ import annotations
-
 from math import isfinite, nan
 
 from evalspec.phrases import count, listing

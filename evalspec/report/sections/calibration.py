@@ -1,7 +1,5 @@
 """Whether predicted probabilities come true as often as they say."""
 
-from __future__ import annotations
-
 from evalspec.phrases import count, listing
 from evalspec.report.charts import Axis, Chart, Intervals, Line, Mark, chart_name
 from evalspec.report.document import Block, Figure, Paragraph, Section, Table

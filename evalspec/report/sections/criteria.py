@@ -1,7 +1,5 @@
 """The choice of each criterion, set against that of cross-validation."""
 
-from __future__ import annotations
-
 from evalspec.phrases import listing
 from evalspec.report.charts import Axis, Chart, Line, Points, ceiling, chart_name, floats
 from evalspec.report.document import MOST_ROWS, Block, Figure, Paragraph, Section, Table

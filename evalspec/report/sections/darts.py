@@ -1,7 +1,5 @@
 """Many fits of one candidate around their mean, as darts around the spot that they aim for."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec.arrays import Floats

@@ -1,7 +1,5 @@
 """Pictures of the selected fit, and of a stiffer and a looser one."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evalspec.phrases import listing

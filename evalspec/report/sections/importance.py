@@ -1,7 +1,5 @@
 """How much each model relies on each feature."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from evalspec.phrases import count, listing

@@ -1,7 +1,5 @@
 """Training and held-out error against the number of training rows."""
 
-from __future__ import annotations
-
 from evalspec.phrases import count, listing
 from evalspec.report.charts import (
     HELD_OUT,

@@ -1,7 +1,5 @@
 """How far each kind of score flatters the winner, over many simulated draws."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from evalspec.phrases import count, listing

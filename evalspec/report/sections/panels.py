@@ -1,9 +1,6 @@
 """What the sections share in laying out several charts, and in drawing over a feature."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +13,6 @@ from evalspec.report.text import code
 from evalspec.results.evaluation import Results
 from evalspec.results.sections import Canvas, Exhibit
 
-Item = TypeVar("Item")
-
 MOST_PANELS = 6
 _TABLE_POINTS = 7
 
@@ -26,7 +21,7 @@ def size_of(charts: int) -> Size:
     return "full" if charts == 1 else "half"
 
 
-def drawn(items: Sequence[Item]) -> Sequence[Item]:
+def drawn[Item](items: Sequence[Item]) -> Sequence[Item]:
     return items[:MOST_PANELS]
 
 

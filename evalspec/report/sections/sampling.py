@@ -1,7 +1,5 @@
 """The spread of the estimate over other test sets of the same size."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from evalspec.phrases import count
