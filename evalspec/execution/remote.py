@@ -1,6 +1,7 @@
 """What runs on the workers and the scheduler of a Dask cluster."""
 
 import pickle
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 from importlib.metadata import version
@@ -13,7 +14,7 @@ from evalspec.arrays import thread_limit
 from evalspec.execution.blas import one_blas_thread
 
 # Only the standard library is called, so that a machine without evalspec can answer too.
-VERSION_QUESTIONS = (
+VERSION_QUESTIONS: tuple[tuple[str, Callable[[str], str], str], ...] = (
     ("evalspec", resolve_name, "evalspec:__version__"),
     ("evalspec", version, "evalspec-dsl"),
     *((library, version, library) for library in ("numpy", "scipy", "scikit-learn")),
