@@ -140,4 +140,4 @@ def ridge_fits(columns: Standardised, reduced: Floats, size: int, penalties: Flo
     weights = (shrunk * (reduced[1:size, -1] @ left)) @ right
     intercepts = (reduced[0, -1] - weights @ top) / reduced[0, 0]
     lines = columns.restored(np.column_stack([intercepts, weights]))
-    return list(map(Fit, lines, (1 + shrunk @ singular).tolist(), strict=False))
+    return list(map(Fit, lines, (1 + shrunk @ singular).tolist()))

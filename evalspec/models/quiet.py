@@ -16,13 +16,9 @@ _heard: ContextVar[set[type[Warning]]] = ContextVar("heard")
 def quiet() -> Iterator[set[type[Warning]]]:
     """Show no warning, and give the categories of those that this thread raises."""
     heard: set[type[Warning]] = set()
-    token = _heard.set(heard)
-    try:
-        with _diverted(), np.errstate(all="ignore"):
-            warnings.simplefilter("always")
-            yield heard
-    finally:
-        _heard.reset(token)
+    with _heard.set(heard), _diverted(), np.errstate(all="ignore"):
+        warnings.simplefilter("always")
+        yield heard
 
 
 @while_any

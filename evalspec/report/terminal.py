@@ -27,10 +27,7 @@ def _block(block: Paragraph | Items | Table, most_rows: int) -> str:
         [shorten(plain(c), _CELL) for c in row] for row in (block.header, *block.rows[:most_rows])
     ]
     widths = [max(map(width, cells)) for cells in zip(*rows)]
-    lines = [
-        "  " + "   ".join(map(_padded, row, widths, block.sides, strict=False)).rstrip()
-        for row in rows
-    ]
+    lines = ["  " + "   ".join(map(_padded, row, widths, block.sides)).rstrip() for row in rows]
     if len(block.rows) > most_rows:
         lines.append(f"  and {len(block.rows) - most_rows:,} more")
     return "\n".join(lines)

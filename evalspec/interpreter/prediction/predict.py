@@ -127,14 +127,15 @@ def _like(kind: str, column: Column, table: Table) -> Column:
     """The column, with a fault if the new cells have turned numbers or dates into text."""
     if column.kind == kind or column.fault or kind == "text":
         return column
-    if not (filled := np.flatnonzero(~column.missing).tolist()):
+    if not len(filled := np.flatnonzero(~column.missing)):
         return Column(
             column.name, "date" if kind == "date" else "number", np.full(len(table), np.nan)
         )
-    words = [row for row in filled[:1000] if isinstance(label_value(cell_text(column, row)), str)]
+    first = filled[:1000].tolist()
+    words = [row for row in first if isinstance(label_value(cell_text(column, row)), str)]
     odd = words if words and kind == "number" else filled
     message = f"`{column.name}` was a {kind} in training, and here has {examples(column, odd)}"
-    fault = Diagnostic(message, table.place(odd[0]), "mend the cell, or leave it empty")
+    fault = Diagnostic(message, table.place(int(odd[0])), "mend the cell, or leave it empty")
     return replace(column, fault=fault)
 
 

@@ -179,4 +179,4 @@ def _one_by_one(
             done.whole = Forecast.of(outputs, count, data)
         else:
             forecasts[repeat].append(Forecast(outputs, count, data, folds.held(fold)))
-    done.repeats += map(_joined, forecasts, repeats, strict=False)
+    done.repeats += map(_joined, forecasts, repeats)
